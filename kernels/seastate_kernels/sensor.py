@@ -1,0 +1,44 @@
+"""What a motion sensor adds to the motion: white noise and slow drift."""
+
+import math
+
+import numpy as np
+
+from seastate_kernels.counter import DRIFT, NOISE, fill_words, normal_pair, words
+from seastate_kernels.jit import Array, f32, kernel
+
+DRIFT_COMPONENTS = 48
+# Drift has equal variance in each ratio of frequency below its corner, and falls as the fourth power above.
+_DRIFT_RATIOS = np.geomspace(0.05, 4, DRIFT_COMPONENTS)
+_DRIFT_SHARES = 1 / (1 + _DRIFT_RATIOS**4) / np.sum(1 / (1 + _DRIFT_RATIOS**4))
+
+
+@kernel
+def add_noise(seed: int, first_record: int, deviation: Array, series: Array) -> None:
+    """Add Gaussian noise of standard `deviation` (record, motion) to `series` (motion, record, time)."""
+    samples = series.shape[2]
+    random = np.empty((1, (samples + 7) // 8 * 4), np.uint32)
+    bits = random[0]
+    for m in range(series.shape[0]):
+        for r in range(series.shape[1]):
+            fill_words(seed, first_record + r, NOISE + m, random)
+            row, scale = series[m, r], f32(deviation[r, m])
+            for i in range(samples // 2):
+                first, second = normal_pair(bits[i])
+                row[2 * i] += scale * first
+                row[2 * i + 1] += scale * second
+            if samples % 2:
+                row[-1] += scale * normal_pair(bits[samples // 2])[0]
+
+
+@kernel
+def draw_drift(seed: int, first_record: int, corner: Array, deviation: Array, omega: Array, motions: Array) -> None:
+    """Fill the ragged arrays with `DRIFT_COMPONENTS` sinusoids a record, of total `deviation` (record, motion)."""
+    for r in range(corner.size):
+        for i in range(DRIFT_COMPONENTS):
+            random = words(seed, first_record + r, DRIFT, i)
+            omega[r * DRIFT_COMPONENTS + i] = corner[r] * _DRIFT_RATIOS[i]
+            for m in range(3):
+                real, imag = normal_pair(random[m])
+                scale = deviation[r, m] * math.sqrt(_DRIFT_SHARES[i])
+                motions[m, r * DRIFT_COMPONENTS + i] = complex(scale * real, scale * imag)

@@ -1,0 +1,119 @@
+"""Sums of sinusoids at any frequencies, by a type-1 non-uniform FFT.
+
+Each sinusoid is spread over a few bins of a half spectrum. An inverse FFT then gives the sum times the
+transform of the spreading function, which is divided out.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import rocket_fft
+
+from seastate_kernels.elementary import TAU, exp, phasor
+from seastate_kernels.jit import Array, f32, i32, index, kernel, loop, scalar
+
+WIDTH = 10
+_OVERSAMPLING = 1.5
+_BETA = 0.975 * math.pi * WIDTH * (1 - 0.5 / _OVERSAMPLING)
+# Bins beyond each end of the half spectrum, which are folded back before the transform.
+_MARGIN = WIDTH // 2 + 1
+_BLOCK = 256
+
+
+@scalar
+def spreading_weight(offset: float) -> float:
+    """The exponential of a semicircle, `offset` bins from its centre."""
+    z = f32(offset) * f32(2 / WIDTH)
+    z = min(z * z, f32(1))
+    return exp(f32(-_BETA) * z / (f32(1) + math.sqrt(f32(1) - z)))
+
+
+@scalar
+def grid_position(cycles: float, bins: int) -> tuple[int, float]:
+    """The first bin that a sinusoid of `cycles` a sample reaches, and that bin's offset from it."""
+    position = min(abs(cycles), 0.5) * bins
+    below = i32(position)
+    return i32(below - (WIDTH // 2 - 1)), below - position - (WIDTH // 2 - 1)
+
+
+@scalar
+def centred(amplitude: complex, cycles: float, samples: int) -> complex:
+    """The amplitude at the record's middle, for the frequency's absolute value."""
+    turned = amplitude * phasor(cycles * (samples // 2))
+    # The sensor filters out what it could not sample. An overtaken wave's phase runs backwards.
+    keep = 1.0 if abs(cycles) < 0.5 else 0.0
+    return complex(turned.real * keep, turned.imag * (keep if cycles >= 0 else -keep))
+
+
+@lru_cache(maxsize=8)
+def plan(samples: int) -> tuple[int, Array]:
+    """The transform's length for a record of `samples`, and the factor that undoes the spreading at each."""
+    bins = 2 * rocket_fft.good_size(max(math.ceil(_OVERSAMPLING * samples / 2), 4 * WIDTH), True)
+    nodes, weights = np.polynomial.legendre.leggauss(4 * WIDTH)
+    weights = weights * np.exp(_BETA * (np.sqrt(1 - nodes**2) - 1)) * WIDTH
+    # The transform is smooth, so a short Chebyshev series gives it at any number of samples.
+    transform = np.polynomial.Chebyshev.interpolate(
+        lambda t: np.cos(np.outer(t, nodes) * np.pi * WIDTH) @ weights, 24, domain=(-0.34, 0.34)
+    )
+    return bins, (1 / transform((np.arange(samples) - samples // 2) / bins)).astype(np.float32)
+
+
+def empty_spectra(records: int, samples: int) -> Array:
+    """Zeroed half spectra (motion, record, bin) for `spread` to add to."""
+    return np.zeros((3, records, plan(samples)[0] // 2 + 1 + 2 * _MARGIN), np.complex64)
+
+
+@loop
+def _scatter(first: Array, weights: Array, amplitude: Array, count: int, spectrum: Array) -> None:
+    for i in range(count):
+        start, real, imag = index(2 * (first[i] + _MARGIN)), amplitude[i].real, amplitude[i].imag
+        for j in range(WIDTH):
+            weight = weights[j, i]
+            spectrum[start + index(2 * j)] += weight * real
+            spectrum[start + index(2 * j + 1)] += weight * imag
+
+
+@kernel
+def spread(starts: Array, omega: Array, motions: Array, rate: float, samples: int, spectra: Array) -> None:
+    """Add sinusoids of signed frequency `omega` and complex amplitudes `motions` (3, component) to `spectra`."""
+    bins, to_cycles = 2 * (spectra.shape[2] - 2 * _MARGIN - 1), 1 / (TAU * rate)
+    first, offsets = np.empty(_BLOCK, np.int32), np.empty(_BLOCK, np.float32)
+    weights, amplitude = np.empty((WIDTH, _BLOCK), np.float32), np.empty(_BLOCK, np.complex64)
+    for r in range(spectra.shape[1]):
+        for start in range(starts[r], starts[r + 1], _BLOCK):
+            block = slice(start, min(start + _BLOCK, starts[r + 1]))
+            frequency = omega[block]
+            for i in range(frequency.size):
+                first[i], offsets[i] = grid_position(frequency[i] * to_cycles, bins)
+            for j in range(WIDTH):
+                row = weights[j]
+                for i in range(frequency.size):
+                    row[i] = spreading_weight(offsets[i] + f32(j))
+            for m in range(3):
+                motion = motions[m][block]
+                for i in range(frequency.size):
+                    amplitude[i] = centred(motion[i], frequency[i] * to_cycles, samples)
+                _scatter(first, weights, amplitude, frequency.size, spectra[m, r].view(np.float32))
+
+
+@kernel
+def synthesize(spectra: Array, factor: Array, series: Array) -> None:
+    """Fill `series` (motion, record, time) with Re Σ a exp(iωt) for what was spread. This spoils `spectra`."""
+    records, samples = series.shape[1:]
+    nyquist = spectra.shape[2] - _MARGIN - 1
+    bins, middle = 2 * (nyquist - _MARGIN), samples // 2
+    transformed, axes = np.empty((records, bins), np.float32), np.full(1, 1)
+    for m in range(series.shape[0]):
+        for spectrum in spectra[m]:
+            for j in range(_MARGIN + 1):
+                spectrum[_MARGIN + j] += spectrum[_MARGIN - j].conjugate()
+                spectrum[nyquist - j] += spectrum[nyquist + j].conjugate()
+        rocket_fft.c2r(spectra[m, :, _MARGIN : nyquist + 1], transformed, axes, False, 1.0, 1)
+        for r in range(records):
+            before, after = transformed[r, bins - middle :], transformed[r]
+            out, out_after, factor_after = series[m, r], series[m, r, middle:], factor[middle:]
+            for t in range(middle):
+                out[t] = before[t] * factor[t]
+            for t in range(samples - middle):
+                out_after[t] = after[t] * factor_after[t]

@@ -1,0 +1,44 @@
+"""Turn any vessel into a wave buoy. Names load on first use, so that importing the package is quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from seastate_core.datasets.features import add_features as add_features
+    from seastate_core.errors import InputError as InputError
+    from seastate_core.estimation.estimate import estimate as estimate
+    from seastate_core.learning.evaluation import evaluate as evaluate
+    from seastate_core.learning.training import train as train
+    from seastate_core.observer import Observer as Observer
+    from seastate_core.simulation.dataset import simulate as simulate
+    from seastate_core.simulation.log import simulate_log as simulate_log
+    from seastate_core.vessels.vessel import Vessel as Vessel
+    from seastate_core.vessels.vessel import load_vessel as load_vessel
+    from seastate_core.waves.presets import load_sea as load_sea
+    from seastate_core.waves.sea import Sea as Sea
+
+_HOMES = {
+    "InputError": "errors",
+    "Observer": "observer",
+    "Sea": "waves.sea",
+    "Vessel": "vessels.vessel",
+    "add_features": "datasets.features",
+    "estimate": "estimation.estimate",
+    "evaluate": "learning.evaluation",
+    "load_sea": "waves.presets",
+    "load_vessel": "vessels.vessel",
+    "simulate": "simulation.dataset",
+    "simulate_log": "simulation.log",
+    "train": "learning.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

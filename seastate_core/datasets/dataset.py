@@ -1,0 +1,132 @@
+"""Opening a dataset and reading its records."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import zarr
+
+from seastate_core.datasets.source import Source
+from seastate_core.errors import InputError
+from seastate_core.features.base import Features, Motions
+from seastate_core.observer import SILENT, Observer
+from seastate_core.outputs import PathLike, newest_first, work_folder
+from seastate_core.parallel import run_chunks, spans
+from seastate_core.quantities import MOTIONS
+from seastate_core.settings import check_format
+from seastate_kernels.jit import Array
+
+FORMAT_VERSION = 1
+# Every dataset has this file, and adding features leaves its date alone.
+MARKER = "hs/zarr.json"
+
+
+class Dataset:
+    """A complete dataset on disk."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        if not self.path.exists():
+            raise InputError(f"{path}: no such dataset. Make one with `seastate simulate`.")
+        try:
+            self._group = zarr.open_group(self.path, mode="r")
+            attributes: dict[str, Any] = dict(self._group.attrs)
+            version = attributes["format_version"]
+        except (KeyError, OSError, ValueError):
+            raise InputError(f"{path}: not a whole seastate dataset. Make one with `seastate simulate`.") from None
+        check_format(version, FORMAT_VERSION, path)
+        if not attributes.get("complete"):
+            raise InputError(f"{path}: was not finished. Run `seastate simulate` again.")
+        self.source = Source.parse({key: attributes.get(key) for key in Source.model_fields}, path)
+        self.stored: dict[str, dict[str, Any]] = attributes["features"]
+        self.size = self._array("hs").shape[0]
+
+    @cached_property
+    def has_series(self) -> bool:
+        return "heave" in self._group
+
+    @property
+    def series_chunk(self) -> int:
+        return self._array("heave").chunks[0]
+
+    def holds(self, features: Features) -> bool:
+        return features.model_dump(mode="json") in self.stored.values()
+
+    def _array(self, name: str) -> "zarr.Array[Any]":
+        array = self._group[name]
+        assert isinstance(array, zarr.Array)
+        return array
+
+    def read(self, name: str, records: range | None = None) -> Array:
+        records = range(self.size) if records is None else records
+        try:
+            values = np.asarray(self._array(name)[records.start : records.stop])
+        except (KeyError, ValueError):
+            values = None
+        # A missing chunk is NaN throughout, so one value a record shows it.
+        if values is None or np.isnan(values.reshape(len(values), -1)[:, 0]).any():
+            raise InputError(f'{self.path}: "{name}" is missing or damaged. Copy or simulate the dataset again.')
+        return values
+
+    def motions(self, records: range, rows: Array | None = None) -> Iterator[Motions]:
+        """The series of `records`, or of some `rows` counted from their start, in groups that stay in cache."""
+        if not self.has_series:
+            raise InputError(f"{self.path}: has no series, which this needs. Simulate without --no-series.")
+        series = [self.read(motion, records) for motion in MOTIONS]
+        window, bandwidth = (values[records.start : records.stop] for values in self._extent)
+        rows = np.arange(len(records)) if rows is None else rows
+        for span in spans(0, len(rows), self.source.group):
+            group = rows[span.start : span.stop]
+            stacked = np.stack([motion[group] for motion in series])
+            yield Motions(stacked, self.source.sea.rate, window[group], bandwidth[group])
+
+    @cached_property
+    def _extent(self) -> tuple[Array, Array]:
+        return self.read("window"), self.read("bandwidth")
+
+    def features(
+        self, features: Features, rows: Array, encode: Callable[[dict[str, Array]], Array], observer: Observer = SILENT
+    ) -> Array:
+        """`encode` applied to the features of the ascending `rows`: stored ones, or else computed from the series."""
+        stored = self.holds(features)
+        if not stored and self.has_series and self.source.sea.duration < features.shortest:
+            raise InputError(f"{self.path}: its records are shorter than the {features.shortest:.0f} s needed.")
+        names = list(features.variables()) if stored else []
+
+        def pieces(records: range, own: Array) -> Iterator[dict[str, Array]]:
+            if stored:
+                yield {name: self.read(name, records)[own] for name in names}
+            else:
+                yield from map(features.compute, self.motions(records, own))
+
+        example = encode(next(pieces(range(1), np.arange(1))))
+        result = np.empty((len(rows), *example.shape[1:]), np.float32)
+
+        def fill(records: range) -> None:
+            first, last = np.searchsorted(rows, [records.start, records.stop])
+            for piece in map(encode, pieces(records, rows[first:last] - records.start) if last > first else ()):
+                result[first : first + len(piece)] = piece
+                first += len(piece)
+
+        chunk = self._array(names[0]).chunks[0] if stored else self.series_chunk
+        run_chunks(fill, int(rows[-1]) + 1, chunk, task="Reading records", observer=observer)
+        return result
+
+
+def find_dataset(
+    dataset: PathLike | None, workdir: PathLike | None, fits: Callable[[Dataset], bool], observer: Observer
+) -> Dataset:
+    """The given dataset, or else the newest in the work folder that `fits`."""
+    if dataset is not None:
+        return Dataset(dataset)
+    for path in newest_first(workdir, MARKER):
+        with suppress(InputError):
+            if fits(found := Dataset(path)):
+                observer.note(f"Using the dataset {path}")
+                return found
+    raise InputError(
+        f"{work_folder(workdir)}: holds no dataset that fits. Name one, or make one with `seastate simulate`."
+    )

@@ -1,0 +1,21 @@
+"""What a dataset's records are made from, and so what identifies them."""
+
+from seastate_core.settings import Settings
+from seastate_core.vessels.vessel import Vessel
+from seastate_core.waves.sea import Sea
+
+
+class Source(Settings):
+    vessel: Vessel
+    sea: Sea
+    seed: int
+
+    @property
+    def group(self) -> int:
+        """How many records the kernels take at once: enough to fill the FFT's vectors, unless they are long."""
+        return 8 if self.sea.samples <= 250_000 else 1
+
+    def same_records(self, other: "Source") -> bool:
+        """Whether equal indices give equal records. Names and targets do not matter."""
+        ignored = {"vessel": {"name"}, "sea": {"name", "targets"}}
+        return self.model_dump(exclude=ignored) == other.model_dump(exclude=ignored)

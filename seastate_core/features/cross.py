@@ -1,0 +1,70 @@
+"""Cross-spectra of heave, roll and pitch in bands that are fixed in rad/s, whatever the record's rate or length."""
+
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+import rocket_fft
+
+from seastate_core.features.base import Coordinate, Features, Motions, Variable
+from seastate_core.waves.sea import Sea
+from seastate_kernels import spectra
+from seastate_kernels.constants import GRAVITY
+from seastate_kernels.jit import Array
+
+PAIRS = ((0, 1), (0, 2), (1, 2))
+_UNITS = "(m or rad)2 s/rad"
+
+
+@lru_cache(maxsize=8)
+def _edges(top: float, knee: float, bands: int) -> Array:
+    return np.asarray(knee * np.expm1(np.linspace(0, np.log1p(top / knee), bands + 1)))
+
+
+class Cross(Features):
+    """Bands run from 0 to `top`. They are even below `knee`, for following seas, and logarithmic above it.
+
+    One lightly tapered periodogram of the whole record wastes less of it than Hann segments would.
+    """
+
+    kind: Literal["cross"] = "cross"
+    top: float
+    knee: float = 0.25
+    bands: int = 64
+    taper: float = 0.1
+
+    @classmethod
+    def for_sea(cls, sea: Sea) -> "Cross":
+        name, (low, high) = sea.period
+        highest = sea.band.high if sea.band else 5 * (high if name == "omega_p" else 2 * np.pi / low)
+        return cls(top=min(highest + highest**2 * sea.speed[1] / GRAVITY, np.pi * sea.rate))
+
+    @property
+    def edges(self) -> Array:
+        return _edges(self.top, self.knee, self.bands)
+
+    @property
+    def centres(self) -> Array:
+        return np.asarray((self.edges[1:] + self.edges[:-1]) / 2)
+
+    def variables(self) -> dict[str, Variable]:
+        paired = {"pair": 3, "band": self.bands}
+        return {
+            "psd": Variable({"motion": 3, "band": self.bands}, _UNITS, "mean spectral density in the band"),
+            "cospectrum": Variable(paired, _UNITS, "real part of first times conjugate of second"),
+            "quadspectrum": Variable(paired, _UNITS, "imaginary part of first times conjugate of second"),
+        }
+
+    def coordinates(self) -> dict[str, Coordinate]:
+        return {
+            "band": Coordinate(self.centres, "rad/s", "encounter frequency at the middle of the band"),
+            "pair": Coordinate(["heave-roll", "heave-pitch", "roll-pitch"], "1", "first and second motion"),
+        }
+
+    def compute(self, motions: Motions) -> dict[str, Array]:
+        _, records, samples = motions.series.shape
+        used = np.rint(motions.window * motions.rate).astype(np.int64).clip(2, samples)
+        terms, length = np.empty((records, 9, self.bands), np.float32), rocket_fft.good_size(samples, True)
+        spectra.band_spectra(motions.series, used, motions.rate, self.taper, length, self.edges, terms)
+        terms *= self.edges[1:] <= motions.bandwidth[:, None, None] * (1 + 1e-6)
+        return {"psd": terms[:, :3], "cospectrum": terms[:, 3:6], "quadspectrum": terms[:, 6:]}

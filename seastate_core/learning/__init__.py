@@ -1,0 +1,1 @@
+"""Networks, their training and saved models. Only this package imports torch."""

@@ -1,0 +1,41 @@
+"""Running kernels, which release the GIL, on every core."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numba
+import numpy as np
+
+from seastate_core.observer import Observer
+
+
+def spans(start: int, stop: int, size: int) -> list[range]:
+    """Consecutive ranges of at most `size` from `start` to `stop`."""
+    return [range(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def run_chunks(work: Callable[[range], None], total: int, size: int, *, task: str, observer: Observer) -> None:
+    """Call `work` on each span of `size` records, on `NUMBA_NUM_THREADS` threads."""
+    threads = numba.config.NUMBA_NUM_THREADS
+    pending: deque[tuple[Future[None], int]] = deque()
+
+    def finish_oldest() -> None:
+        future, stop = pending.popleft()
+        future.result()
+        observer.progress(task, stop, total)
+
+    # Once it has freed a block this large, glibc keeps smaller ones instead of faulting them in on every use.
+    np.empty(30 << 20, np.uint8)
+    observer.progress(task, 0, total)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for first in range(0, total, size):
+            records = range(first, min(first + size, total))
+            pending.append((pool.submit(work, records), records.stop))
+            if len(pending) > 4 * threads:
+                finish_oldest()
+        while pending:
+            finish_oldest()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,62 @@
+"""Frozen, validated settings, and the files that hold them."""
+
+import difflib
+import secrets
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from seastate_core.errors import InputError
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], place: object) -> Self:
+        """Validate `values`, or raise an `InputError` that names their `place`."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            # A misspelt key also makes the right one missing; the spelling is the cause.
+            first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        key = ".".join(part for part in first["loc"] if isinstance(part, str))
+        if first["type"] == "extra_forbidden":
+            close = difflib.get_close_matches(key.lower(), cls.model_fields, n=1)
+            cause = f'"{key}" is not a known key' + (f'. Write "{close[0]}"' if close else "")
+        elif first["type"] == "missing":
+            cause = f'"{key}" is missing or incomplete'
+        elif first["type"] == "value_error":
+            cause = f"{key} {first['ctx']['error']}".strip()
+        else:
+            cause = f"{key} is {first['input']!r}: {first['msg'][0].lower()}{first['msg'][1:]}"
+        raise InputError(f"{place}: {cause}.")
+
+    @classmethod
+    def from_toml(cls, path: Path) -> Self:
+        """Read a file whose `name` defaults to the file's own."""
+        try:
+            values = tomllib.loads(path.read_text(encoding="utf-8-sig", errors="replace"))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(
+                f"{path}: not valid TOML in UTF-8: {error}. Write numbers as 2.05, with no unit, and text in quotes."
+            ) from None
+        check_format(values.pop("format_version", 1), 1, path)
+        return cls.parse({"name": path.stem, **values}, path)
+
+
+def check_format(found: object, known: int, place: object) -> None:
+    if found != known:
+        raise InputError(f"{place}: has format version {found}, and this seastate reads {known}. Upgrade seastate.")
+
+
+def choose_seed(seed: int | None) -> int:
+    """The given seed, or a fresh one."""
+    if seed is None:
+        return secrets.randbits(48)
+    if not 0 <= seed < 2**63:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0 to 2^63 - 1.")
+    return int(seed)

@@ -1,0 +1,1 @@
+"""From a sea, a vessel and a sensor to records of motion."""

@@ -1,0 +1,87 @@
+"""Simulating a dataset."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from seastate_core.datasets.dataset import FORMAT_VERSION, MARKER
+from seastate_core.datasets.source import Source
+from seastate_core.datasets.writer import Writer, bytes_a_record, publish
+from seastate_core.errors import InputError
+from seastate_core.features.base import Coordinate, Motions, Variable
+from seastate_core.features.kinds import KINDS, FeatureSet
+from seastate_core.observer import SILENT, Observer
+from seastate_core.outputs import PathLike, fresh_path, staged
+from seastate_core.parallel import run_chunks
+from seastate_core.quantities import MOTIONS, QUANTITIES, TARGETS
+from seastate_core.settings import choose_seed
+from seastate_core.simulation.records import Records
+from seastate_core.vessels.vessel import Vessel, load_vessel
+from seastate_core.waves.presets import load_sea
+from seastate_core.waves.sea import Sea
+
+MAX_RECORDS = 2**31
+_LABELS = {name: Variable({}, *QUANTITIES[name]) for name in (*TARGETS, "speed", "window", "bandwidth")}
+_LABEL_CHUNK = 16384
+# Samples of one motion that a thread takes at a time, when it writes them and when it only keeps features.
+_SERIES_CHUNK, _FEATURE_CHUNK = 1 << 20, 1 << 23
+
+
+def simulate(
+    vessel: Vessel | PathLike,
+    n: int,
+    *,
+    sea: Sea | PathLike | None = None,
+    seed: int | None = None,
+    series: bool = True,
+    output: PathLike | None = None,
+    overwrite: bool = False,
+    workdir: PathLike | None = None,
+    observer: Observer = SILENT,
+) -> Path:
+    """Write `n` records to a Zarr dataset, and return its path. Without `series` it holds features instead."""
+    if not 1 <= n <= MAX_RECORDS:
+        raise InputError(f"-n is {n}. Ask for 1 to {MAX_RECORDS:,} records.")
+    vessel = load_vessel(vessel)
+    sea = load_sea(sea, vessel)
+    source = Source(vessel=vessel, sea=sea, seed=choose_seed(seed))
+    path = Path(output) if output else fresh_path(workdir, f"{vessel.name}-{sea.name}", ".zarr")
+
+    features = FeatureSet([] if series else list(KINDS), sea)
+    variables, coordinates = features.variables, features.coordinates
+    if series:
+        variables = {motion: Variable({"time": sea.samples}, *QUANTITIES[motion]) for motion in MOTIONS}
+        coordinates = {"time": Coordinate(np.arange(sea.samples) / sea.rate, *QUANTITIES["time"])}
+    chunk = min((_SERIES_CHUNK if series else _FEATURE_CHUNK) // sea.samples, 1024, n // 8)
+    chunk = max(chunk // source.group, 1) * source.group
+
+    def write_labels(records: range) -> None:
+        writer.write(records, Records(source, records).labels())
+
+    def write_series(records: range) -> None:
+        groups = [group for _, group in Records(source, records).groups()]
+        writer.write(records, dict(zip(MOTIONS, np.concatenate(groups, axis=1), strict=True)))
+
+    def write_features(records: range) -> None:
+        drawn = Records(source, records)
+        # The stored labels are in float32, and features computed later from the series must agree.
+        window, bandwidth = drawn.window.astype(np.float32), drawn.bandwidth.astype(np.float32)
+        groups = (Motions(group, sea.rate, window[rows], bandwidth[rows]) for rows, group in drawn.groups())
+        writer.write(records, features.compute(groups))
+
+    with staged(path, overwrite=overwrite, marker=MARKER) as draft:
+        needed, free = n * bytes_a_record(variables | _LABELS), shutil.disk_usage(draft.parent).free
+        if needed > free:
+            mend = "Ask for fewer records" + (", or pass --no-series." if series else ".")
+            raise InputError(f"{path}: needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free. {mend}")
+        observer.note(f"{n:,} records of {vessel.name} in {sea.name} seas, seed {source.seed}, {needed / 1e9:.2f} GB")
+        writer = Writer(draft, n)
+        writer.add_coordinates({"record": Coordinate(range(n), *QUANTITIES["record"]), **coordinates})
+        writer.add_variables(_LABELS, _LABEL_CHUNK)
+        writer.add_variables(variables, chunk)
+        run_chunks(write_series if series else write_features, n, chunk, task="Simulating", observer=observer)
+        run_chunks(write_labels, n, _LABEL_CHUNK, task="Labelling", observer=SILENT)
+        attributes = {**source.model_dump(mode="json"), "features": features.settings}
+        publish(draft, attributes | {"format_version": FORMAT_VERSION, "complete": True})
+    return path

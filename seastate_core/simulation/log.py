@@ -1,0 +1,87 @@
+"""Simulating one record, as a motion sensor would log it."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seastate_core.datasets.source import Source
+from seastate_core.errors import InputError
+from seastate_core.outputs import PathLike, check_free, staged
+from seastate_core.quantities import TARGETS
+from seastate_core.settings import choose_seed
+from seastate_core.simulation.records import Records
+from seastate_core.vessels.vessel import Vessel, load_vessel
+from seastate_core.waves.presets import load_sea
+from seastate_core.waves.sea import Sea
+from seastate_core.waves.systems import draw_systems
+
+# What stands for a range of the sea that the caller does not pin.
+_TYPICAL = {"speed": 0.0, "wave_heading": 180.0, "gamma": 3.3, "tail": 5.0, "spreading": 10.0}
+# The default sea's band is dropped where it would hold less than this share of Hs.
+_LEAST_IN_BAND = 0.97
+
+
+def _plain(sea: Sea, values: dict[str, Any]) -> Sea:
+    """One wave system with the given `values`, on the vessel as it stands, with only the sensor's white noise."""
+    ranges = {name: getattr(sea, name) for name in _TYPICAL}
+    typical = {name: min(max(_TYPICAL[name], ends[0]), ends[1]) for name, ends in ranges.items() if ends}
+    sensor = {**sea.sensor.model_dump(), "relative_noise": 0.0, "relative_drift": 0.0}
+    record = {"systems": 1, "duration": sea.duration, "rate": 10.0, "sensor": sensor}
+    return sea.replace(**(typical | record | values | {"perturb_response": False}))
+
+
+def _share_in_band(sea: Sea, seed: int) -> float:
+    if sea.band is None:
+        return 1.0
+    systems, omega = draw_systems(sea, seed, range(1)), np.linspace(sea.band.low, sea.band.high, 2000)
+    return math.sqrt(np.trapezoid(systems.density(omega[None])[0], omega) / systems.moments[0, :, 0].sum())
+
+
+def simulate_log(
+    vessel: Vessel | PathLike,
+    *,
+    sea: Sea | PathLike | None = None,
+    seed: int | None = None,
+    heading: float = 0.0,
+    output: PathLike | None = None,
+    overwrite: bool = False,
+    **values: Any,
+) -> pd.DataFrame:
+    """One record in a motion sensor's signs, written as CSV if there is an `output`.
+
+    `values` pin fields of the sea, as in `hs=2, tp=8, wave_heading=150, speed=1, duration=1200, rate=10`.
+    `heading` is the vessel's compass heading in degrees. The frame's `attrs` hold the seed and the true sea state.
+    """
+    if output:
+        check_free(Path(output), overwrite=overwrite)
+    if not 0 <= heading <= 360:
+        raise InputError(f"The heading is {heading}. Give 0 to 360 degrees.")
+    vessel, seed = load_vessel(vessel), choose_seed(seed)
+    pinned = _plain(load_sea(sea, vessel), values)
+    if sea is None and _share_in_band(pinned, seed) < _LEAST_IN_BAND:
+        pinned = pinned.replace(band=None)
+    records = Records(Source(vessel=vessel, sea=pinned, seed=seed), range(1))
+    truth = {name: float(labels[0]) for name, labels in records.labels().items()}
+    omega_p, nyquist = truth["omega_p"], math.pi * pinned.rate
+    if 2 * omega_p > nyquist:
+        raise InputError(f"A rate of {pinned.rate:g} Hz misses these waves. Give {2 * omega_p / math.pi:.2f} or more.")
+
+    heave, roll, pitch = next(records.groups())[1][:, 0].astype(float)
+    frame = pd.DataFrame(
+        {
+            "time_s": (np.arange(pinned.samples) / pinned.rate).round(6),
+            "heave_up_m": heave.round(6),
+            "roll_deg": np.degrees(roll).round(5),
+            "pitch_deg": -np.degrees(pitch).round(5),
+            "heading_deg": float(heading),
+            "speed_mps": round(truth["speed"], 4),
+        }
+    )
+    frame.attrs = {"seed": seed, **{name: truth[name] for name in (*TARGETS, "speed")}}
+    if output:
+        with staged(Path(output), overwrite=overwrite) as draft:
+            frame.to_csv(draft, index=False)
+    return frame

@@ -1,0 +1,1 @@
+"""Vessels: particulars and responses."""

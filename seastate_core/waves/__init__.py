@@ -1,0 +1,1 @@
+"""Seas: what to sample, and the wave systems drawn from it."""
