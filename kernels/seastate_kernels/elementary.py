@@ -27,9 +27,11 @@ def _to_bits(value: float) -> int:
 @scalar
 def exp(x: float) -> float:
     """e to the power x, with x held within ±80."""
-    x = min(max(x, -80.0), 80.0)
-    biased_exponent = i32(x * (1 / _LN2) + 127.5)
-    r = f32(x - i32(biased_exponent - 127) * _LN2)
+    x = min(max(f32(x), f32(-80)), f32(80))
+    biased_exponent = i32(x * f32(1 / _LN2) + f32(127.5))
+    exponent = f32(i32(biased_exponent - 127))
+    # The logarithm of 2 is taken off in two parts, the first of which multiplies exactly.
+    r = (x - exponent * f32(355 / 512)) - exponent * f32(_LN2 - 355 / 512)
     tail = f32(1 / 24) + r * (f32(1 / 120) + r * (f32(1 / 720) + r * f32(1 / 5040)))
     series = f32(1) + r * (f32(1) + r * (f32(1 / 2) + r * (f32(1 / 6) + r * tail)))
     return series * _from_bits(biased_exponent << 23)

@@ -17,8 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 f32 = cast(Callable[[float], float], np.float32)
 i32 = cast(Callable[[float], int], np.int32)
 u32 = cast(Callable[[int], int], np.uint32)
-# An unsigned index spares the test for a negative one, which stops a loop from vectorising.
-index = cast(Callable[[int], int], np.uint64)
+ONE, TWO, HALF = f32(1), f32(2), f32(0.5)
 
 # Fused multiply-adds only round less, and reassociation lets sums vectorise. NaN and infinity keep their meaning.
 _FORMULA = {"error_model": "numpy", "fastmath": {"contract"}}

@@ -35,26 +35,45 @@ def _fill_window(samples: int, share: float, window: Array) -> float:
 def welch(series: Array, rate: float, length: int, step: int, out: Array) -> None:
     """Fill `out` (record, length // 2 + 1) from `series` (record, time), in Hann segments less their means."""
     records, segments = series.shape[0], (series.shape[1] - length) // step + 1
-    window, axes = np.empty(length, np.float32), np.full(1, 1)
+    window, totals, axes = np.empty(length, np.float32), np.empty(records, np.float32), np.full(1, 1)
     scale = f32(2 / (TAU * rate * segments * _fill_window(length, 1.0, window)))
     frames, spectra = np.empty((records, length), np.float32), np.empty(out.shape, np.complex64)
     out.fill(0)
     for s in range(segments):
         for r in range(records):
-            segment, frame, mean = series[r, s * step :], frames[r], f32(0)
+            segment, frame, total = series[r, s * step :], frames[r], f32(0)
             for t in range(length):
-                mean += segment[t]
-            mean /= f32(length)
-            for t in range(length):
-                frame[t] = (segment[t] - mean) * window[t]
+                total += segment[t]
+                frame[t] = segment[t] * window[t]
+            totals[r] = total
         rocket_fft.r2c(frames, spectra, axes, True, 1.0, 1)
         for r in range(records):
             spectrum, row = spectra[r], out[r]
+            # Under a Hann window, the mean reaches only these two bins.
+            spectrum[0] -= totals[r] / 2
+            spectrum[1] += totals[r] / 4
             for k in range(row.size):
                 row[k] += scale * _power(spectrum[k])
     for r in range(records):
         out[r, 0] *= 0.5
         out[r, -1] *= 1.0 if length % 2 else 0.5
+
+
+@kernel
+def gather_highest(bits: Array, thresholds: Array, out: Array) -> None:
+    """Fill each row of `out` with the entries of `bits` at or above its threshold, as bits × 2³² + place."""
+    for r in range(bits.shape[0]):
+        row, found = bits[r], 0
+        for k in range(row.size):
+            if row[k] > thresholds[r]:
+                out[r, found] = (row[k] << 32) + k
+                found += 1
+        k = 0
+        while found < out.shape[1]:
+            if row[k] == thresholds[r]:
+                out[r, found] = (row[k] << 32) + k
+                found += 1
+            k += 1
 
 
 @loop

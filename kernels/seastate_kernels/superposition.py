@@ -11,7 +11,8 @@ import numpy as np
 import rocket_fft
 
 from seastate_kernels.elementary import TAU, exp, phasor
-from seastate_kernels.jit import Array, f32, i32, index, kernel, loop, scalar
+from seastate_kernels.jit import Array, f32, i32, kernel, scalar
+from seastate_kernels.lanes import LANES, add_scaled_row
 
 WIDTH = 10
 _OVERSAMPLING = 1.5
@@ -42,7 +43,7 @@ def centred(amplitude: complex, cycles: float, samples: int) -> complex:
     """The amplitude at the record's middle, for the frequency's absolute value."""
     turned = amplitude * phasor(cycles * (samples // 2))
     # The sensor filters out what it could not sample. An overtaken wave's phase runs backwards.
-    keep = 1.0 if abs(cycles) < 0.5 else 0.0
+    keep = f32(1) if abs(cycles) < 0.5 else f32(0)
     return complex(turned.real * keep, turned.imag * (keep if cycles >= 0 else -keep))
 
 
@@ -60,56 +61,51 @@ def plan(samples: int) -> tuple[int, Array]:
 
 
 def empty_spectra(records: int, samples: int) -> Array:
-    """Zeroed half spectra (motion, record, bin) for `spread` to add to."""
-    return np.zeros((3, records, plan(samples)[0] // 2 + 1 + 2 * _MARGIN), np.complex64)
-
-
-@loop
-def _scatter(first: Array, weights: Array, amplitude: Array, count: int, spectrum: Array) -> None:
-    for i in range(count):
-        start, real, imag = index(2 * (first[i] + _MARGIN)), amplitude[i].real, amplitude[i].imag
-        for j in range(WIDTH):
-            weight = weights[j, i]
-            spectrum[start + index(2 * j)] += weight * real
-            spectrum[start + index(2 * j + 1)] += weight * imag
+    """Zeroed half spectra (record, bin, motion) for `spread` to add to. A spare motion makes a bin one vector."""
+    return np.zeros((records, plan(samples)[0] // 2 + 1 + 2 * _MARGIN, LANES // 2), np.complex64)
 
 
 @kernel
 def spread(starts: Array, omega: Array, motions: Array, rate: float, samples: int, spectra: Array) -> None:
     """Add sinusoids of signed frequency `omega` and complex amplitudes `motions` (3, component) to `spectra`."""
-    bins, to_cycles = 2 * (spectra.shape[2] - 2 * _MARGIN - 1), 1 / (TAU * rate)
+    bins, to_cycles = 2 * (spectra.shape[1] - 2 * _MARGIN - 1), 1 / (TAU * rate)
     first, offsets = np.empty(_BLOCK, np.int32), np.empty(_BLOCK, np.float32)
-    weights, amplitude = np.empty((WIDTH, _BLOCK), np.float32), np.empty(_BLOCK, np.complex64)
-    for r in range(spectra.shape[1]):
+    weights, amplitudes = np.empty((WIDTH, _BLOCK), np.float32), np.empty(_BLOCK * LANES // 2, np.complex64)
+    for r in range(spectra.shape[0]):
+        spectrum = spectra[r]
         for start in range(starts[r], starts[r + 1], _BLOCK):
             block = slice(start, min(start + _BLOCK, starts[r + 1]))
-            frequency = omega[block]
+            frequency, x, y, z = omega[block], motions[0][block], motions[1][block], motions[2][block]
             for i in range(frequency.size):
                 first[i], offsets[i] = grid_position(frequency[i] * to_cycles, bins)
             for j in range(WIDTH):
                 row = weights[j]
                 for i in range(frequency.size):
                     row[i] = spreading_weight(offsets[i] + f32(j))
-            for m in range(3):
-                motion = motions[m][block]
-                for i in range(frequency.size):
-                    amplitude[i] = centred(motion[i], frequency[i] * to_cycles, samples)
-                _scatter(first, weights, amplitude, frequency.size, spectra[m, r].view(np.float32))
+            for i in range(frequency.size):
+                cycles = frequency[i] * to_cycles
+                a, b, c = centred(x[i], cycles, samples), centred(y[i], cycles, samples), centred(z[i], cycles, samples)
+                amplitudes[4 * i], amplitudes[4 * i + 1], amplitudes[4 * i + 2], amplitudes[4 * i + 3] = a, b, c, c
+            for i in range(frequency.size):
+                lowest = first[i] + _MARGIN
+                for j in range(WIDTH):
+                    add_scaled_row(spectrum, lowest + j, amplitudes, i, weights[j, i])
 
 
 @kernel
 def synthesize(spectra: Array, factor: Array, series: Array) -> None:
     """Fill `series` (motion, record, time) with Re Σ a exp(iωt) for what was spread. This spoils `spectra`."""
     records, samples = series.shape[1:]
-    nyquist = spectra.shape[2] - _MARGIN - 1
+    nyquist = spectra.shape[1] - _MARGIN - 1
     bins, middle = 2 * (nyquist - _MARGIN), samples // 2
-    transformed, axes = np.empty((records, bins), np.float32), np.full(1, 1)
-    for m in range(series.shape[0]):
-        for spectrum in spectra[m]:
+    for r in range(records):
+        for m in range(3):
             for j in range(_MARGIN + 1):
-                spectrum[_MARGIN + j] += spectrum[_MARGIN - j].conjugate()
-                spectrum[nyquist - j] += spectrum[nyquist + j].conjugate()
-        rocket_fft.c2r(spectra[m, :, _MARGIN : nyquist + 1], transformed, axes, False, 1.0, 1)
+                spectra[r, _MARGIN + j, m] += spectra[r, _MARGIN - j, m].conjugate()
+                spectra[r, nyquist - j, m] += spectra[r, nyquist + j, m].conjugate()
+    transformed = np.empty((records, bins), np.float32)
+    for m in range(3):
+        rocket_fft.c2r(spectra[:, _MARGIN : nyquist + 1, m], transformed, np.full(1, 1), False, 1.0, 1)
         for r in range(records):
             before, after = transformed[r, bins - middle :], transformed[r]
             out, out_after, factor_after = series[m, r], series[m, r, middle:], factor[middle:]

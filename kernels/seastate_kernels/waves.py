@@ -4,7 +4,7 @@ import math
 
 from seastate_kernels.counter import WAVES, uniform, words
 from seastate_kernels.elementary import cos_sin, exp, log
-from seastate_kernels.jit import Array, f32, i32, kernel, loop, scalar
+from seastate_kernels.jit import HALF, ONE, TWO, Array, f32, i32, kernel, loop, scalar, u32
 
 # Columns of a table of wave systems. The density is LEVEL times `shape`; long crests have infinite SPREADING.
 LEVEL, OMEGA_P, GAMMA, TAIL, HEADING, SPREADING = range(6)
@@ -12,14 +12,14 @@ LEVEL, OMEGA_P, GAMMA, TAIL, HEADING, SPREADING = range(6)
 _NODES = 512
 _LOG_FIRST, _LOG_STEP = math.log(0.4), math.log(1000 / 0.4) / _NODES
 # Steps of the R2 sequence, which covers the unit square evenly in any few consecutive points.
-_R2 = (0.7548776662466927, 0.5698402909980532)
+_R2_U, _R2_V = round(0.7548776662466927 * 2**32), round(0.5698402909980532 * 2**32)
 
 
 @scalar
 def shape(x: float, log_gamma: float, tail: float) -> float:
     """Unscaled JONSWAP density at x = ω/ωp, with a tail of x to the power −`tail`. It peaks at x = 1."""
-    offset = (x - 1) * (1 / 0.07 if x <= 1 else 1 / 0.09)
-    return exp(log_gamma * exp(-0.5 * offset * offset) - tail * (log(x) + 0.25 / (x * x * x * x)))
+    offset = (x - ONE) * (f32(1 / 0.07) if x <= ONE else f32(1 / 0.09))
+    return exp(f32(log_gamma) * exp(-HALF * offset * offset) - f32(tail) * (log(x) + f32(0.25) / (x * x * x * x)))
 
 
 @scalar
@@ -28,14 +28,9 @@ def spread_direction(spreading: float, u: float, v: float) -> tuple[float, float
 
     tan(θ/2) is a Student variable of 2s + 1 degrees of freedom over their root, drawn by the polar method.
     """
-    tangent = cos_sin(v)[0] * math.sqrt(max(exp(-2 * log(u) / (2 * spreading + 1)) - 1.0, 0.0))
-    scale = 1 / (1 + tangent * tangent)
-    return (1 - tangent * tangent) * scale, 2 * tangent * scale
-
-
-@scalar
-def _fraction(x: float) -> float:
-    return max(x - i32(x), 1e-9)
+    tangent = cos_sin(v)[0] * math.sqrt(max(exp(log(u) * f32(-2 / (2 * spreading + 1))) - ONE, f32(0)))
+    scale = ONE / (ONE + tangent * tangent)
+    return (ONE - tangent * tangent) * scale, TWO * tangent * scale
 
 
 @kernel
@@ -43,10 +38,10 @@ def shape_moments(gamma: Array, tail: Array, out: Array) -> None:
     """Fill `out` (spectrum, 3) with the moments 0, 1 and 2 of `shape`."""
     for s in range(gamma.size):
         log_gamma, power = math.log(gamma[s]), tail[s]
-        m0 = m1 = m2 = 0.0
+        m0 = m1 = m2 = f32(0)
         for i in range(_NODES):
-            x = 1.0 * exp(_LOG_FIRST + i32(i) * _LOG_STEP)
-            weight = shape(x, log_gamma, power) * x * _LOG_STEP
+            x = exp(f32(_LOG_FIRST) + f32(i32(i)) * f32(_LOG_STEP))
+            weight = shape(x, log_gamma, power) * x * f32(_LOG_STEP)
             m0, m1, m2 = m0 + weight, m1 + weight * x, m2 + weight * x * x
         out[s, 0], out[s, 1], out[s, 2] = m0, m1, m2
 
@@ -59,7 +54,7 @@ def add_density(systems: Array, omega: Array, out: Array) -> None:
         for system in systems[r]:
             level, omega_p, log_gamma, tail = system[LEVEL], system[OMEGA_P], math.log(system[GAMMA]), system[TAIL]
             for i in range(row.size if level > 0 else 0):
-                row[i] += level * shape(frequencies[i] / omega_p, log_gamma, tail)
+                row[i] += level * shape(f32(frequencies[i] / omega_p), log_gamma, tail)
 
 
 @loop
@@ -68,29 +63,32 @@ def _amplitudes(
     omega: Array, amplitude: Array,
 ) -> None:  # fmt: skip
     seed, record, first = key
-    level, omega_p, log_gamma, tail = system[LEVEL], system[OMEGA_P], math.log(system[GAMMA]), system[TAIL]
-    step = (high - low if even else math.log(high / low)) / (omega.size - 1)
+    step = f32((high - low if even else math.log(high / low)) / (omega.size - 1))
+    level, per_peak = f32(2 * step * system[LEVEL]), f32(1 / system[OMEGA_P])
+    log_gamma, tail = math.log(system[GAMMA]), system[TAIL]
+    # Short loops overlap their iterations, where a long one waits on its own chain of results.
     for i in range(omega.size):
-        frequency = low + i32(i) * step if even else low * exp(i32(i) * step)
-        variance = level * shape(frequency / omega_p, log_gamma, tail) * (step if even else step * frequency)
+        omega[i] = f32(low) + f32(i32(i)) * step if even else f32(low) * exp(f32(i32(i)) * step)
+    for i in range(omega.size):
         phase, size, _, _ = words(seed, record, WAVES, first + i)
-        height = f32(math.sqrt(2 * variance * (-log(uniform(size)) if gaussian else f32(1))))
+        height = math.sqrt(-log(uniform(size))) if gaussian else ONE
         cos, sin = cos_sin(uniform(phase))
-        omega[i] = frequency
         amplitude[i] = complex(height * cos, height * sin)
+    for i in range(omega.size):
+        height = math.sqrt(level * shape(omega[i] * per_peak, log_gamma, tail) * (ONE if even else omega[i]))
+        amplitude[i] = complex(amplitude[i].real * height, amplitude[i].imag * height)
 
 
 @loop
 def _directions(key: tuple[int, int, int], system: Array, cos_heading: Array, sin_heading: Array) -> None:
-    cos_mean, sin_mean, spreading = math.cos(system[HEADING]), math.sin(system[HEADING]), system[SPREADING]
+    cos_mean, sin_mean, spreading = f32(math.cos(system[HEADING])), f32(math.sin(system[HEADING])), system[SPREADING]
     if math.isinf(spreading):
         for i in range(cos_heading.size):
             cos_heading[i], sin_heading[i] = cos_mean, sin_mean
         return
-    _, _, first_u, first_v = words(key[0], key[1], WAVES, key[2])
-    u, v = uniform(first_u), uniform(first_v)
+    _, _, u, v = words(key[0], key[1], WAVES, key[2])
     for i in range(cos_heading.size):
-        cos, sin = spread_direction(spreading, _fraction(u + i32(i) * _R2[0]), _fraction(v + i32(i) * _R2[1]))
+        cos, sin = spread_direction(spreading, uniform(u32(u + i * _R2_U)), uniform(u32(v + i * _R2_V)))
         cos_heading[i], sin_heading[i] = cos_mean * cos - sin_mean * sin, sin_mean * cos + cos_mean * sin
 
 

@@ -26,11 +26,10 @@ def _segment(samples: int, windows: int, steps: int) -> tuple[int, int]:
 def _highest(density: Array, count: int) -> tuple[Array, Array]:
     """The `count` largest of each row, descending, and their places."""
     # Positive floats sort as their bits do, and NumPy sorts plain integers much faster than it ranks floats.
-    keys = density.view(np.uint32).astype(np.uint64) << np.uint64(32)
-    keys |= np.arange(density.shape[1], dtype=np.uint64)
-    keys.partition(-count, axis=1)
-    top = np.sort(keys[:, -count:], axis=1)[:, ::-1]
-    return (top >> np.uint64(32)).astype(np.uint32).view(np.float32), top.astype(np.uint32)
+    bits, keys = density.view(np.int32), np.empty((len(density), count), np.int64)
+    spectra.gather_highest(bits, np.partition(bits, -count)[:, -count], keys)
+    keys.sort()
+    return keys.view(np.float32)[:, ::-2], keys.view(np.int32)[:, -2::-2]
 
 
 class Peaks(Features):

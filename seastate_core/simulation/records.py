@@ -57,7 +57,7 @@ class Records:
         sea, counts = self.source.sea, self._counts[rows]
         starts = np.zeros(len(counts) + 1, np.int64)
         counts.sum(axis=1).cumsum(out=starts[1:])
-        omega, cos, sin = np.empty((3, starts[-1]))
+        omega, cos, sin = np.empty((3, starts[-1]), np.float32)
         amplitude = np.empty(starts[-1], np.complex64)
         waves.draw_components(
             self.source.seed, self._drawn[rows].start, self.systems.table[rows], self._bands[rows], counts,

@@ -36,7 +36,7 @@ class Responses:
         omega_e, motions = np.empty(waves.omega.size), np.empty((3, waves.omega.size), np.complex64)
         hulls, starts, omega, cos = self.hulls[rows], waves.starts, waves.omega, waves.cos_heading
         responses.apply_closed_form(
-            hulls, speed, starts, omega, cos, waves.sin_heading, waves.amplitude, omega_e, motions
+            hulls, speed, starts, omega, cos, waves.sin_heading, waves.amplitude, omega_e, tuple(motions)
         )
         if self.errors is not None:
             responses.apply_model_error(hulls, self.errors[rows], starts, omega, cos, motions)
@@ -56,6 +56,7 @@ def response(vessel: Vessel, *, omega: Array | float, wave_heading: Array | floa
     frequency, heading = (values.astype(float) for values in np.broadcast_arrays(omega, wave_heading))
     count, angle = frequency.size, heading.flatten()
     unit = np.ones(count, np.complex64)
-    waves = Components(np.array([0, count]), frequency.flatten(), np.cos(angle), np.sin(angle), unit)
+    flat, cos, sin = np.array([frequency.flatten(), np.cos(angle), np.sin(angle)], np.float32)
+    waves = Components(np.array([0, count]), flat, cos, sin, unit)
     _, motions = Responses(np.array([vessel.hull])).apply(slice(None), waves, np.array([float(speed)]))
     return motions.reshape(3, *frequency.shape)
