@@ -15,7 +15,9 @@ def spans(start: int, stop: int, size: int) -> list[range]:
     return [range(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
-def run_chunks(work: Callable[[range], None], total: int, size: int, *, task: str, observer: Observer) -> None:
+def run_chunks(
+    work: Callable[[range], None], total: int, size: int, *, task: str, observer: Observer
+) -> None:
     """Call `work` on each span of `size` records, on `NUMBA_NUM_THREADS` threads."""
     threads = numba.config.NUMBA_NUM_THREADS
     pending: deque[tuple[Future[None], int]] = deque()

@@ -10,6 +10,7 @@ from seastate_core.errors import InputError
 Motion = Literal["heave", "roll", "pitch"]
 Target = Literal["hs", "tp", "t1", "tz", "omega_p", "wave_heading", "spread"]
 MOTIONS: tuple[Motion, ...] = get_args(Motion)
+ALL_MOTIONS = ("surge", "sway", *MOTIONS, "yaw")
 TARGETS: tuple[Target, ...] = get_args(Target)
 # What an estimate holds, in the order that it is shown.
 ESTIMATES = ("hs", "tp", "t1", "tz", "wave_heading", "direction", "spread")

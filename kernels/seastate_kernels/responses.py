@@ -24,7 +24,9 @@ def _bessel(x: float) -> tuple[float, float]:
     """The spherical Bessel functions j0(x) and j1(x)/x."""
     cos, sin = cos_sin(x * f32(1 / TAU))
     z = x * x
-    series = f32(1 / 3) + z * (f32(-1 / 30) + z * (f32(1 / 840) + z * (f32(-1 / 45360) + z * f32(1 / 3991680))))
+    series = f32(1 / 3) + z * (
+        f32(-1 / 30) + z * (f32(1 / 840) + z * (f32(-1 / 45360) + z * f32(1 / 3991680)))
+    )
     inverse = ONE / (x if z > f32(1e-20) else ONE)
     j0 = sin * inverse if z > f32(1e-20) else ONE
     return j0, series if z < ONE else (j0 - cos) * inverse * inverse
@@ -49,7 +51,9 @@ def closed_form(
     radiated = _bessel(HALF * k_encounter * breadth)[0] * exp(-k_encounter * draught)
     damping = k * breadth * radiated * radiated * abs(alpha)
     smith = exp(-k * draught)
-    section = complex(ONE - k * draught, damping) * _over(smith, ONE - TWO * k_encounter * draught, damping * alpha)
+    section = complex(ONE - k * draught, damping) * _over(
+        smith, ONE - TWO * k_encounter * draught, damping * alpha
+    )
     j0, j1_over_x = _bessel(HALF * k * length * cos_heading)
     ratio = omega * alpha * roll_period * f32(1 / TAU)
     roll = _over(k * sin_heading * smith * j0, ONE - ratio * ratio, TWO * roll_damping * ratio)
@@ -88,7 +92,13 @@ def apply_closed_form(
         row, speed = hulls[r], speeds[r]
         hull = (f32(row[0]), f32(row[1]), f32(row[2]), f32(row[3]), f32(row[4]))
         own = slice(starts[r], starts[r + 1])
-        frequency, cos, sin, wave, met = omega[own], cos_heading[own], sin_heading[own], amplitude[own], omega_e[own]
+        frequency, cos, sin, wave, met = (
+            omega[own],
+            cos_heading[own],
+            sin_heading[own],
+            amplitude[own],
+            omega_e[own],
+        )
         heave, roll, pitch = motions[0][own], motions[1][own], motions[2][own]
         for i in range(frequency.size):
             met[i] = encounter_frequency(frequency[i], cos[i], speed)

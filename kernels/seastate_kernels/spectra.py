@@ -115,14 +115,19 @@ def _band_means(x: Array, y: Array, z: Array, edges: Array, scale: float, out: A
 
 
 @kernel
-def band_spectra(series: Array, used: Array, rate: float, share: float, length: int, edges: Array, out: Array) -> None:
+def band_spectra(
+    series: Array, used: Array, rate: float, share: float, length: int, edges: Array, out: Array
+) -> None:
     """Fill `out` (record, 9, band) with the mean `cross_terms` of `series` (3, record, time) between `edges`.
 
     Each record's first `used` samples are detrended, tapered over `share` of them and padded to `length`.
     """
     records = series.shape[1]
     window, scales = np.empty(length, np.float32), np.empty(records)
-    frames, spectra = np.empty((records, length), np.float32), np.empty((3, records, length // 2 + 1), np.complex64)
+    frames, spectra = (
+        np.empty((records, length), np.float32),
+        np.empty((3, records, length // 2 + 1), np.complex64),
+    )
     samples, power = 0, 0.0
     for m in range(3):
         for r in range(records):

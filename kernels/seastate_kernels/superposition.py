@@ -84,8 +84,17 @@ def spread(starts: Array, omega: Array, motions: Array, rate: float, samples: in
                     row[i] = spreading_weight(offsets[i] + f32(j))
             for i in range(frequency.size):
                 cycles = frequency[i] * to_cycles
-                a, b, c = centred(x[i], cycles, samples), centred(y[i], cycles, samples), centred(z[i], cycles, samples)
-                amplitudes[4 * i], amplitudes[4 * i + 1], amplitudes[4 * i + 2], amplitudes[4 * i + 3] = a, b, c, c
+                a, b, c = (
+                    centred(x[i], cycles, samples),
+                    centred(y[i], cycles, samples),
+                    centred(z[i], cycles, samples),
+                )
+                amplitudes[4 * i], amplitudes[4 * i + 1], amplitudes[4 * i + 2], amplitudes[4 * i + 3] = (
+                    a,
+                    b,
+                    c,
+                    c,
+                )
             for i in range(frequency.size):
                 lowest = first[i] + _MARGIN
                 for j in range(WIDTH):

@@ -19,7 +19,9 @@ _R2_U, _R2_V = round(0.7548776662466927 * 2**32), round(0.5698402909980532 * 2**
 def shape(x: float, log_gamma: float, tail: float) -> float:
     """Unscaled JONSWAP density at x = ω/ωp, with a tail of x to the power −`tail`. It peaks at x = 1."""
     offset = (x - ONE) * (f32(1 / 0.07) if x <= ONE else f32(1 / 0.09))
-    return exp(f32(log_gamma) * exp(-HALF * offset * offset) - f32(tail) * (log(x) + f32(0.25) / (x * x * x * x)))
+    return exp(
+        f32(log_gamma) * exp(-HALF * offset * offset) - f32(tail) * (log(x) + f32(0.25) / (x * x * x * x))
+    )
 
 
 @scalar
@@ -52,7 +54,12 @@ def add_density(systems: Array, omega: Array, out: Array) -> None:
     for r in range(systems.shape[0]):
         frequencies, row = omega[r], out[r]
         for system in systems[r]:
-            level, omega_p, log_gamma, tail = system[LEVEL], system[OMEGA_P], math.log(system[GAMMA]), system[TAIL]
+            level, omega_p, log_gamma, tail = (
+                system[LEVEL],
+                system[OMEGA_P],
+                math.log(system[GAMMA]),
+                system[TAIL],
+            )
             for i in range(row.size if level > 0 else 0):
                 row[i] += level * shape(f32(frequencies[i] / omega_p), log_gamma, tail)
 
@@ -81,7 +88,11 @@ def _amplitudes(
 
 @loop
 def _directions(key: tuple[int, int, int], system: Array, cos_heading: Array, sin_heading: Array) -> None:
-    cos_mean, sin_mean, spreading = f32(math.cos(system[HEADING])), f32(math.sin(system[HEADING])), system[SPREADING]
+    cos_mean, sin_mean, spreading = (
+        f32(math.cos(system[HEADING])),
+        f32(math.sin(system[HEADING])),
+        system[SPREADING],
+    )
     if math.isinf(spreading):
         for i in range(cos_heading.size):
             cos_heading[i], sin_heading[i] = cos_mean, sin_mean

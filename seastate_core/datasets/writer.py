@@ -50,7 +50,13 @@ class Writer:
             self._arrays[name][records.start : records.stop] = chunk[: len(records)]
 
     def _create(
-        self, name: str, sizes: dict[str, int], chunks: tuple[int, ...], units: str, long_name: str, **options: Any
+        self,
+        name: str,
+        sizes: dict[str, int],
+        chunks: tuple[int, ...],
+        units: str,
+        long_name: str,
+        **options: Any,
     ) -> "zarr.Array[Any]":
         return self.group.create_array(
             name,

@@ -64,7 +64,10 @@ class Peaks(Features):
         peaks, omega = np.empty((2, records, 3, self.ordinates), np.float32)
         m0 = np.empty((records, 3), np.float32)
         for motion, (length, step) in enumerate(self.segments):
-            density, spacing = np.empty((records, length // 2 + 1), np.float32), 2 * np.pi * self.rate / length
+            density, spacing = (
+                np.empty((records, length // 2 + 1), np.float32),
+                2 * np.pi * self.rate / length,
+            )
             spectra.welch(series[motion], self.rate, length, step, density)
             peaks[:, motion], places = _highest(density, self.ordinates)
             omega[:, motion], m0[:, motion] = places * spacing, density.sum(axis=1) * spacing

@@ -43,7 +43,11 @@ class Records:
         self._noise = np.tile([sea.sensor.heave_noise_m, *tilt_noise], (group, 1))
 
     def labels(self) -> dict[str, Array]:
-        labels = self.systems.labels() | {"speed": self.speed, "window": self.window, "bandwidth": self.bandwidth}
+        labels = self.systems.labels() | {
+            "speed": self.speed,
+            "window": self.window,
+            "bandwidth": self.bandwidth,
+        }
         first = self.records.start - self._drawn.start
         return {name: values[first : first + len(self.records)] for name, values in labels.items()}
 
@@ -66,7 +70,12 @@ class Records:
         return Components(starts, omega, cos, sin, amplitude)
 
     def _series(self, rows: slice) -> Array:
-        sea, seed, first, count = self.source.sea, self.source.seed, self._drawn[rows].start, self.source.group
+        sea, seed, first, count = (
+            self.source.sea,
+            self.source.seed,
+            self._drawn[rows].start,
+            self.source.group,
+        )
         components = self.components(rows)
         omega_e, motions = self._responses.apply(rows, components, self.speed[rows])
         spectra = superposition.empty_spectra(count, sea.samples)

@@ -48,7 +48,9 @@ def draw_responses(vessel: Vessel, seed: int, records: range, *, perturb: bool) 
     if not perturb:
         return Responses(hulls)
     random = normals(seed, records, counter.VESSEL, 17).T
-    return Responses(hulls * np.exp(_HULL_UNCERTAINTY * random[:, :5]), random[:, 5:].copy().reshape(-1, 3, 4))
+    return Responses(
+        hulls * np.exp(_HULL_UNCERTAINTY * random[:, :5]), random[:, 5:].copy().reshape(-1, 3, 4)
+    )
 
 
 def response(vessel: Vessel, *, omega: Array | float, wave_heading: Array | float, speed: float) -> Array:

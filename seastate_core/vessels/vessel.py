@@ -11,7 +11,6 @@ from seastate_core.outputs import PathLike
 from seastate_core.settings import Settings
 from seastate_kernels.constants import GRAVITY
 
-
 WATER_DENSITY = 1025.0
 # Added inertia in roll, as a share of the dry inertia, and a usual gyradius as a share of the breadth.
 _ADDED_ROLL_INERTIA = 0.15

@@ -80,7 +80,9 @@ def draw_systems(sea: Sea, seed: int, records: range) -> Systems:
     """The first system is the highest. The others are 0.2 to 1 times as high, and `hs` is that of all together."""
     slots, log = sea.systems[1], sea.distribution == "log-uniform"
     random = uniforms(seed, records, counter.SEA, 2 + 6 * slots)
-    period_u, gamma_u, tail_u, heading_u, spreading_u, height_u = random[2:].reshape(slots, 6, -1).transpose(1, 2, 0)
+    period_u, gamma_u, tail_u, heading_u, spreading_u, height_u = (
+        random[2:].reshape(slots, 6, -1).transpose(1, 2, 0)
+    )
 
     gamma, tail = between(*sea.gamma, gamma_u, log=log), between(*sea.tail, tail_u)
     shape = _shape_moments(sea, gamma, tail)

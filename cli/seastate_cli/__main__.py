@@ -1,0 +1,3 @@
+from seastate_cli.app import main
+
+main()

@@ -1,0 +1,38 @@
+"""The commands, and how a mistake reaches the user."""
+
+import gc
+import sys
+
+import typer
+
+from seastate_cli.commands.demo import demo
+from seastate_cli.commands.estimate import estimate
+from seastate_cli.commands.evaluate import evaluate
+from seastate_cli.commands.features import features
+from seastate_cli.commands.simulate import simulate
+from seastate_cli.commands.train import train
+from seastate_cli.text import printable
+from seastate_core.errors import InputError
+
+app = typer.Typer(
+    help="Turn any vessel into a wave buoy: simulate its motions, train a network, estimate the sea state.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
+)
+for command in (demo, simulate, features, train, evaluate, estimate):
+    app.command()(command)
+
+
+def main() -> None:
+    # Importing Numba or torch makes a million lasting objects, and scanning them takes longer than a small job.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="seastate")
+    except InputError as error:
+        sys.exit(f"Error: {printable(error)}")
+    except OSError as error:
+        sys.exit(f"Error: {printable(f'{error.filename}: {error.strerror}' if error.filename else error)}.")
+    finally:
+        gc.freeze()

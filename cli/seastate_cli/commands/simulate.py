@@ -1,0 +1,90 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, echo
+
+from seastate_cli.options import Overwrite, Seed, Workdir
+from seastate_cli.text import printable
+from seastate_core.errors import InputError
+from seastate_core.quantities import QUANTITIES, parse_duration, parse_speed
+
+
+def simulate(
+    vessel: Annotated[str, Option(metavar="V", help="usv, buoy or a vessel file.")],
+    n: Annotated[int | None, Option("-n", metavar="N", help="Records in the dataset.")] = None,
+    sea: Annotated[
+        str | None,
+        Option(metavar="S", help="usv-paper, open or a sea file. Default: the vessel's paper, else open."),
+    ] = None,
+    seed: Seed = None,
+    no_series: Annotated[bool, Option("--no-series", help="Keep only labels and features.")] = False,
+    hs: Annotated[float | None, Option(metavar="M", help="Significant wave height.")] = None,
+    tp: Annotated[float | None, Option(metavar="S", help="Peak period.")] = None,
+    t1: Annotated[float | None, Option(metavar="S", help="Mean period, instead of --tp.")] = None,
+    wave_heading: Annotated[
+        float | None, Option(metavar="DEG", help="180 is head seas, 90 from starboard.")
+    ] = None,
+    gamma: Annotated[
+        float | None, Option(metavar="G", help="JONSWAP peakedness; 1 is Pierson-Moskowitz.")
+    ] = None,
+    spreading: Annotated[
+        float | None, Option(metavar="S", help="The s of cos^2s(angle/2) spreading.")
+    ] = None,
+    speed: Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn.")] = None,
+    heading: Annotated[float, Option(metavar="DEG", help="The compass heading in a CSV log.")] = 0.0,
+    duration: Annotated[str | None, Option(metavar="T", help="Of a record, as in 20min or 3h.")] = None,
+    rate: Annotated[
+        float | None, Option(metavar="HZ", help="Samples a second. Default for a CSV log: 10.")
+    ] = None,
+    no_perturb: Annotated[bool, Option("--no-perturb", help="Keep the response exact in open seas.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="X.zarr|X.csv", help="Where to write.")
+    ] = None,
+    overwrite: Overwrite = False,
+    workdir: Workdir = None,
+) -> None:
+    """Simulate a dataset of motions (-n), or one log (-o X.csv).
+
+    The sea gives a range for each quantity. An option such as --hs pins it.
+    """
+    as_log = output is not None and output.suffix.lower() == ".csv"
+    if as_log and (n not in (None, 1) or no_series):
+        raise InputError("A CSV log is one record's series. Drop -n and --no-series, or write to X.zarr.")
+    if not as_log and n is None:
+        raise InputError("Give -n for a dataset, or -o X.csv for one log.")
+    given = {
+        "hs": hs,
+        "tp": tp,
+        "t1": t1,
+        "wave_heading": wave_heading,
+        "gamma": gamma,
+        "spreading": spreading,
+    }
+    given |= {
+        "speed": speed and parse_speed(speed),
+        "duration": duration and parse_duration(duration),
+        "rate": rate,
+    }  # type: ignore[dict-item]
+    pins = {name: value for name, value in given.items() if value is not None}
+
+    import seastate_core as core
+    from seastate_cli.terminal import Terminal
+
+    with Terminal() as terminal:
+        if as_log:
+            truth = core.simulate_log(
+                vessel, sea=sea, seed=seed, heading=heading, output=output, overwrite=overwrite, **pins
+            ).attrs
+            names = ("hs", "tp", "t1", "wave_heading", "speed")
+            state = ", ".join(f"{name} {truth[name]:.4g} {QUANTITIES[name].units}" for name in names)
+            terminal.note(f"Simulated {state}, seed {truth['seed']}")
+        else:
+            assert n is not None
+            seas = core.load_sea(sea, vessel).replace(
+                **pins, **({"perturb_response": False} if no_perturb else {})
+            )
+            output = core.simulate(
+                vessel, n, sea=seas, seed=seed, series=not no_series, output=output, overwrite=overwrite,
+                workdir=workdir, observer=terminal,
+            )  # fmt: skip
+    echo(printable(output))

@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, echo
+
+from seastate_cli.options import Dataset, Device, Overwrite, Seed, Workdir, listed
+from seastate_cli.text import printable
+
+
+def train(
+    dataset: Dataset = None,
+    arch: Annotated[
+        str, Option(metavar="NAME", help="spectral, mlp, rescnn, rescnn-sp or mlstm.")
+    ] = "spectral",
+    attn: Annotated[str, Option(metavar="none|ca|resca", help="Attention, for the last three.")] = "none",
+    motions: Annotated[str, Option(metavar="LIST", help="What the network sees.")] = "heave,roll,pitch",
+    targets: Annotated[
+        str, Option(metavar="LIST", help="What it gives. Default: the sea's.", show_default=False)
+    ] = "",
+    epochs: Annotated[
+        int | None, Option(metavar="N", help="Train for this many, unless it stops early.")
+    ] = None,
+    max_minutes: Annotated[float | None, Option(metavar="M", help="End within this. Default: 20.")] = None,
+    seed: Seed = None,
+    device: Device = "auto",
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="MODEL", help="The folder to write.")
+    ] = None,
+    overwrite: Overwrite = False,
+    workdir: Workdir = None,
+) -> None:
+    """Train a network to recover the sea state from motions.
+
+    After a break, the same command carries on from its last checkpoint.
+    """
+    import seastate_core as core
+    from seastate_cli.terminal import Terminal
+
+    with Terminal() as terminal:
+        path = core.train(
+            dataset, arch=arch.lower(), attn=attn.lower(), motions=listed(motions), targets=listed(targets),
+            epochs=epochs, max_minutes=max_minutes, seed=seed, device=device, output=output, overwrite=overwrite,
+            workdir=workdir, observer=terminal,
+        )  # fmt: skip
+    echo(printable(path))

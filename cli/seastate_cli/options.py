@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Dataset = Annotated[
+    Path | None, Argument(help="A dataset. Default: the newest that fits in the work folder.")
+]
+Workdir = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Where outputs go and are looked for. Default: $SEASTATE_WORKDIR or ./runs."),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
+Seed = Annotated[
+    int | None, Option(metavar="K", help="Makes the run repeatable. Default: a fresh one, which is stored.")
+]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where the network runs.")]
+Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
+
+
+def listed(text: str) -> list[str]:
+    """The names in "heave, roll"."""
+    return text.lower().replace(",", " ").split()

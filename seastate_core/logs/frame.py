@@ -1,0 +1,129 @@
+"""From a table's columns to a log in the toolbox's units and signs."""
+
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+
+from seastate_core.errors import InputError
+from seastate_core.logs.columns import CHANNELS, Column, recognise
+from seastate_core.logs.log import Log, LogOptions
+from seastate_core.quantities import ANGLE_UNITS
+from seastate_kernels.jit import Array
+
+# Times between these are seconds since 1970.
+_EPOCHS = (6e8, 4e9)
+
+
+class _Table:
+    def __init__(self, frame: pd.DataFrame, name: str) -> None:
+        self.frame, self.name = frame, name
+        self.columns: dict[str, tuple[int, Column]] = {}
+        found = [
+            (place, column) for place, title in enumerate(frame.columns) if (column := recognise(str(title)))
+        ]
+        for place, column in sorted(found, key=lambda entry: (entry[1].scale is None, entry[1].rank)):
+            other, best = self.columns.setdefault(column.channel, (place, column))
+            if other != place and column.channel != "time" and best.rank == column.rank and column.scale:
+                titles = f'"{frame.columns[other]}" and "{frame.columns[place]}"'
+                raise InputError(
+                    f"{name}: columns {titles} both hold {column.channel}. Rename or remove one."
+                )
+
+    def cells(self, channel: str) -> "pd.Series[str]":
+        return self.frame.iloc[:, self.columns[channel][0]]
+
+    def refuse(self, channel: str, rows: Array, cause: str) -> NoReturn:
+        cells, row = self.cells(channel), int(np.argmax(rows))
+        raise InputError(
+            f'{self.name}: line {cells.index[row]}: "{str(cells.iloc[row])[:40]}" in "{cells.name}" {cause}'
+        )
+
+    def numbers(self, channel: str) -> tuple[Array, Array]:
+        """The column as numbers, and where it holds some other text."""
+        cells = self.cells(channel)
+        if pd.api.types.is_numeric_dtype(cells):
+            return cells.to_numpy(float, na_value=np.nan), np.zeros(len(cells), bool)
+        text = cells.astype("string").fillna("").str.strip().str.replace(",", ".").str.replace("−", "-")
+        values = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
+        return values, np.isnan(values) & ~text.str.lower().isin(("", "-", "--", "nan", "n/a")).to_numpy(bool)
+
+    def values(self, channel: str, default_scale: float | None = None) -> Array:
+        scale = self.columns[channel][1].scale or default_scale
+        if scale is None:
+            mend = CHANNELS[channel].example + (", or pass --rate" if channel == "time" else "")
+            raise InputError(
+                f'{self.name}: column "{self.cells(channel).name}" has no unit. Rename it {mend}.'
+            )
+        values, text = self.numbers(channel)
+        if text.any():
+            self.refuse(channel, text, "is not a number. Correct it or leave it empty.")
+        return np.where(np.isfinite(values), values * scale, np.nan)
+
+    def times(self) -> tuple[Array, pd.Timestamp | None]:
+        cells = self.cells("time")
+        if not pd.api.types.is_datetime64_any_dtype(cells) and self.numbers("time")[1].mean() < 0.5:
+            seconds = self.values("time")
+            first = np.nanmin(seconds, initial=np.inf)
+            dated = _EPOCHS[0] < first < _EPOCHS[1]
+            return (seconds - first, pd.Timestamp(first, unit="s", tz="UTC")) if dated else (seconds, None)
+        dates = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
+        if (unread := (dates.isna() & cells.notna()).to_numpy()).any():
+            self.refuse(
+                "time", unread, "is not an ISO time. Write times as 2024-05-31T13:00:00.1, or pass --rate."
+            )
+        return (dates - dates.min()).dt.total_seconds().to_numpy(), dates.min()
+
+    def in_order(self, time: Array) -> Array:
+        """The rows that have a time, oldest first, without repeats."""
+        rows = np.flatnonzero(np.isfinite(time))
+        if len(rows) > 1 and np.median(np.diff(time[rows])) < 0:
+            rows = rows[::-1]
+        steps = np.diff(time[rows], prepend=-np.inf)
+        every = np.arange(len(time))
+        if (steps < 0).any():
+            self.refuse(
+                "time", np.isin(every, rows[steps < 0]), "goes back in time. Sort the rows, or split the log."
+            )
+        if (steps == 0).sum() > 0.1 * len(rows):
+            self.refuse("time", np.isin(every, rows[steps == 0]), "repeats, as many times do. Pass --rate.")
+        return rows[steps > 0]
+
+
+def from_frame(frame: pd.DataFrame, name: str, options: LogOptions, motions: tuple[str, ...]) -> Log:
+    """A log of the `motions`, which the frame must have, and of its heading and speed."""
+    table = _Table(frame, name)
+    for channel in (*motions, *(() if options.rate else ("time",))):
+        if channel not in table.columns:
+            titles = ", ".join(str(title)[:30] for title in frame.columns[:12])
+            mend = CHANNELS[channel].example.split(",")[0] + (", or pass --rate" if channel == "time" else "")
+            raise InputError(f"{name}: has no {channel} among its columns ({titles}). Name one {mend}.")
+    time, origin = (np.arange(len(frame)) / options.rate, None) if options.rate else table.times()
+    rows = table.in_order(time)
+    if len(rows) < 2:
+        raise InputError(f"{name}: has no rows of data under its header.")
+
+    angle_scale = ANGLE_UNITS[options.angles] if options.angles else None
+    wanted = [
+        *motions,
+        *(["heading"] if len(motions) > 1 else []),
+        *(["speed"] if options.speed is None else []),
+    ]
+    channels = {
+        channel: table.values(channel, angle_scale if CHANNELS[channel].units is ANGLE_UNITS else None)[rows]
+        for channel in wanted
+        if channel in table.columns
+    }
+    if options.speed is not None:
+        channels["speed"] = np.full(len(rows), options.speed)
+    named = table.columns["heave"][1].sign if "heave" in motions else None
+    if named and options.heave and named != options.heave:
+        raise InputError(
+            f'{name}: column "{table.cells("heave").name}" contradicts --heave {options.heave}. Drop one.'
+        )
+    sign = named or options.heave
+    # A motion sensor's pitch is positive bow up.
+    for channel, flipped in (("heave", sign == "down"), ("pitch", True)):
+        if flipped and channel in channels:
+            channels[channel] = -channels[channel]
+    return Log(name, time[rows], origin, channels, heave_sign_known=sign is not None)
