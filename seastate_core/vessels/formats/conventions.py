@@ -1,0 +1,140 @@
+"""The one conversion from a file's units and signs to the toolbox's."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from seastate_core.errors import InputError
+from seastate_core.quantities import ALL_MOTIONS, ANGLE_UNITS, SPEED_UNITS
+from seastate_core.vessels.formats.options import TableOptions
+from seastate_core.vessels.table import ResponseTable
+from seastate_core.vessels.tabulate import ROTATIONS, make_table
+from seastate_kernels.constants import GRAVITY
+
+# The toolbox's own, with the angles of phase and heading in degrees. Formats state how they differ from it.
+STANDARD = TableOptions(
+    frequency_unit="rad/s",
+    speed_unit="m/s",
+    heading_unit="deg",
+    heading_zero="following",
+    heading_90="from starboard",
+    rotation_unit="rad/m",
+    phase_unit="deg",
+    phase_convention="lead",
+    axes="forward-port-up",
+)
+_POSITIVE = ("forward", "port", "up", "starboard down", "bow down", "bow to port")
+_CHOICES = {
+    "frequency_unit": '"rad/s", "Hz" or "s"',
+    "speed_unit": '"m/s", "kn" or "km/h"',
+    "heading_unit": '"deg" or "rad"',
+    "heading_zero": '"following" or "head"',
+    "heading_90": '"from starboard" or "from port"',
+    "rotation_unit": '"rad/m", "deg/m" or "slope"',
+    "phase_unit": '"deg" or "rad"',
+    "phase_convention": '"lead" or "lag"',
+    "axes": 'x-y-z, such as "forward-port-up" or "forward-starboard-down"',
+}
+
+
+def require_declared(
+    path: Path, conventions: TableOptions, motions: Sequence[str], *, polar: bool, under_way: bool
+) -> None:
+    """Name, all at once, the conventions that a table needs and lacks."""
+    needed = {
+        "speed_unit": under_way,
+        "phase_unit": polar,
+        "rotation_unit": any(motion in ROTATIONS for motion in motions),
+        "axes": any(getattr(conventions, f"{motion}_positive") is None for motion in motions),
+    }
+    missing = [
+        f"{key} ({choices})"
+        for key, choices in _CHOICES.items()
+        if needed.get(key, True) and getattr(conventions, key) is None
+    ]
+    if missing:
+        raise InputError(
+            f"{path}: does not declare {'; '.join(missing)}. Add a line such as # key = value for each at "
+            "the top of the file, or set them under [response] in a vessel file."
+        )
+
+
+def from_polar(
+    path: Path, conventions: TableOptions, amplitude: NDArray[Any], phase: NDArray[Any]
+) -> NDArray[Any]:
+    assert conventions.phase_unit
+    # Unwrapped phases run to a few turns, and degrees soon pass that.
+    if conventions.phase_unit == "rad" and abs(phase).max() > 10 * math.tau:
+        raise InputError(
+            f'{path}: a phase of {abs(phase).max():g} is too large for radians. Set phase_unit = "deg".'
+        )
+    return np.asarray(amplitude * np.exp(1j * ANGLE_UNITS[conventions.phase_unit] * phase))
+
+
+def to_omega(conventions: TableOptions, frequency: NDArray[Any]) -> NDArray[Any]:
+    if conventions.frequency_unit == "s":
+        with np.errstate(divide="ignore"):
+            return math.tau / frequency
+    return frequency * (math.tau if conventions.frequency_unit == "Hz" else 1)
+
+
+def to_wave_heading(path: Path, conventions: TableOptions, heading: NDArray[Any]) -> NDArray[Any]:
+    assert conventions.heading_unit
+    if conventions.heading_unit == "rad" and abs(heading).max() > 2 * math.tau:
+        raise InputError(
+            f'{path}: a heading of {abs(heading).max():g} is too large for radians. Set heading_unit = "deg".'
+        )
+    angle = heading * ANGLE_UNITS[conventions.heading_unit]
+    if conventions.heading_zero == "head":
+        angle = math.pi - angle
+    return -angle if conventions.heading_90 in ("from port", "towards starboard") else angle
+
+
+def _sign(conventions: TableOptions, motion: str) -> int:
+    index = ALL_MOTIONS.index(motion)
+    if declared := getattr(conventions, f"{motion}_positive"):
+        return 1 if declared == _POSITIVE[index] else -1
+    assert conventions.axes
+    # A right-handed rotation turns round with the axis that it is about.
+    return 1 if conventions.axes.split("-")[index % 3] == _POSITIVE[index % 3] else -1
+
+
+def convert(
+    path: Path,
+    conventions: TableOptions,
+    *,
+    speed: ArrayLike = 0.0,
+    heading: NDArray[Any],
+    frequency: NDArray[Any],
+    motions: Sequence[str],
+    values: NDArray[Any],
+    length: float | None = None,
+    breadth: float | None = None,
+    draught: float | None = None,
+) -> ResponseTable:
+    """A table from complex `values` on (speed, heading, frequency, motion), all in the file's `conventions`."""
+    omega = to_omega(conventions, frequency)
+    per_metre = ANGLE_UNITS["deg"] if conventions.rotation_unit == "deg/m" else 1.0
+    if conventions.rotation_unit == "slope":
+        rotation = np.where(np.isfinite(omega), omega, 0) ** 2 / GRAVITY
+    else:
+        rotation = np.full(omega.shape, per_metre)
+    scale = np.where(np.isin(motions, ROTATIONS), rotation[:, None], 1)
+    values = values * scale * [_sign(conventions, motion) for motion in motions]
+    return make_table(
+        speed=np.multiply(speed, SPEED_UNITS[conventions.speed_unit or "m/s"]),
+        wave_heading=to_wave_heading(path, conventions, heading),
+        omega=omega,
+        motions=motions,
+        values=values.conj() if conventions.phase_convention == "lag" else values,
+        place=path,
+        length=length,
+        breadth=breadth,
+        draught=draught,
+        depth=conventions.depth,
+        fore_aft_symmetry=bool(conventions.fore_aft_symmetry),
+    )

@@ -1,0 +1,110 @@
+"""One CSV file a motion: headings along the first row, frequencies down the first column, complex cells."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seastate_core.errors import InputError
+from seastate_core.quantities import ALL_MOTIONS
+from seastate_core.vessels.formats.conventions import convert, require_declared
+from seastate_core.vessels.formats.options import TableOptions
+from seastate_core.vessels.formats.rows import Row, is_number, to_numbers
+from seastate_core.vessels.formats.sheet import Declarations, read_sheet
+from seastate_core.vessels.table import ResponseTable
+
+_MOTION = re.compile("|".join(ALL_MOTIONS))
+
+
+class _Matrix(NamedTuple):
+    path: Path
+    declared: Declarations
+    heading: NDArray[Any]
+    frequency: NDArray[Any]
+    values: NDArray[Any]
+
+
+def read_matrices(path: Path, options: TableOptions) -> ResponseTable:
+    """The set that the file `path` belongs to, or the only set in the folder `path`."""
+    matrices = {motion: _read_matrix(file) for motion, file in _find_set(path).items()}
+    first = next(iter(matrices.values()))
+    declared = first.declared
+    for matrix in matrices.values():
+        if not (
+            np.array_equal(matrix.heading, first.heading)
+            and np.array_equal(matrix.frequency, first.frequency)
+        ):
+            raise InputError(
+                f"{matrix.path}: its {matrix.heading.size} headings and {matrix.frequency.size} frequencies are "
+                f"not the {first.heading.size} and {first.frequency.size} of {first.path.name}. "
+                "Check that both are whole and from one run."
+            )
+        for key, value in matrix.declared.model_dump(exclude_unset=True).items():
+            if key in declared.model_fields_set and getattr(declared, key) != value:
+                raise InputError(f"{matrix.path}: declares another {key} than the rest of its set. Use one.")
+            declared = declared.model_copy(update={key: value})
+    conventions = declared.overridden_by(options)
+    require_declared(path, conventions, list(matrices), polar=False, under_way=False)
+    return convert(
+        path,
+        conventions,
+        heading=first.heading,
+        frequency=first.frequency,
+        motions=list(matrices),
+        values=np.stack([matrix.values.T for matrix in matrices.values()], axis=-1)[None],
+        length=declared.length,
+        breadth=declared.breadth,
+        draught=declared.draught,
+    )
+
+
+def _find_set(path: Path) -> dict[str, Path]:
+    """The files whose names differ only in the motion. The last motion in a name counts."""
+    sets: dict[str, dict[str, Path]] = {}
+    for file in sorted((path if path.is_dir() else path.parent).iterdir()):
+        name = file.name.lower()
+        if (found := list(_MOTION.finditer(name))) and file.suffix.lower() == (
+            path.suffix.lower() if path.is_file() else ".csv"
+        ):
+            sets.setdefault(f"{name[: found[-1].start()]}*{name[found[-1].end() :]}", {})[found[-1][0]] = file
+    if path.is_file():
+        for files in sets.values():
+            if any(path.samefile(file) for file in files.values()):
+                return files
+        raise InputError(
+            f"{path}: no row of titles names its columns. Add one such as heading_deg,period_s,heave_amplitude,"
+            "heave_phase_deg, or, if the file is the matrix of one motion, put that motion in its name."
+        )
+    if len(sets) != 1:
+        raise InputError(
+            f"{path}: is a folder with {len(sets)} sets of files such as rao_heave.csv and rao_roll.csv. "
+            "Give the path of one RAO file."
+        )
+    return next(iter(sets.values()))
+
+
+def _read_matrix(path: Path) -> _Matrix:
+    sheet = read_sheet(path)
+    (line, corner_and_headings), *rows = sheet.body
+    # Separated by spaces, an empty corner leaves no cell.
+    has_corner = not is_number(corner_and_headings[0]) or (
+        rows and len(rows[0].cells) == len(corner_and_headings)
+    )
+    titles = corner_and_headings[1:] if has_corner else corner_and_headings
+    heading = to_numbers(path, [Row(line, titles)], len(titles), "the headings")[0]
+    # Spreadsheets and MATLAB write 1+2i.
+    rows = [
+        Row(line, [re.sub(r"i(?=\)?$)", "j", cell.replace(" ", "")) for cell in cells])
+        for line, cells in rows
+    ]
+    numbers = to_numbers(path, rows, heading.size + 1, "a frequency, then a response a heading", complex)
+    if not numbers[:, 1:].imag.any() and (not rows or "j" not in rows[0].cells[1].lower()):
+        raise InputError(
+            f"{path}: has no complex values below line {line}. Amplitudes alone cannot tell direction: "
+            "write each cell as in 1.05-0.02j."
+        )
+    if "j" not in rows[-1].cells[-1].lower() and "j" in rows[-1].cells[-2].lower() and numbers[-1, -1]:
+        raise InputError(f"{path}: is cut off in the last value of line {rows[-1].line}. Copy it again.")
+    return _Matrix(path, sheet.declared, heading, numbers[:, 0].real, numbers[:, 1:])

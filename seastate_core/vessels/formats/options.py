@@ -1,0 +1,62 @@
+"""What a RAO file may leave unsaid."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field
+
+from seastate_core.settings import Settings
+
+
+def _spelling(value: object) -> object:
+    return " ".join(value.lower().split()).replace("hz", "Hz") if isinstance(value, str) else value
+
+
+_AnyCase = BeforeValidator(_spelling)
+Positive = Annotated[float, Field(gt=0)]
+AngleUnit = Annotated[Literal["deg", "rad"], _AnyCase]
+Axes = Literal["forward-port-up", "forward-starboard-down", "aft-starboard-up", "aft-port-down"]
+BeamSeas = Literal["from starboard", "towards port", "from port", "towards starboard"]
+
+
+class TableOptions(Settings):
+    """Each option that is set takes the place of what the file or its format says."""
+
+    # "s" is the wave's period.
+    frequency_unit: Annotated[Literal["rad/s", "Hz", "s"], _AnyCase] | None = None
+    speed_unit: Annotated[Literal["m/s", "kn", "km/h"], _AnyCase] | None = None
+    heading_unit: AngleUnit | None = None
+    # The seas at headings of 0° and 90°. "Towards" or "from" alone would leave the sense of rotation open.
+    heading_zero: Annotated[Literal["following", "head"], _AnyCase] | None = None
+    heading_90: Annotated[BeamSeas, _AnyCase] | None = None
+    # "slope" is rotation over the deep-water wave slope, both in the same unit.
+    rotation_unit: Annotated[Literal["rad/m", "deg/m", "slope"], _AnyCase] | None = None
+    phase_unit: AngleUnit | None = None
+    # What a positive phase or imaginary part is: "lead" goes with exp(+iωt), "lag" with exp(−iωt).
+    phase_convention: Annotated[Literal["lead", "lag"], _AnyCase] | None = None
+    # Where x, y and z point, with right-handed rotations. The six keys below override it one motion at a time.
+    axes: Annotated[Axes, _AnyCase] | None = None
+    surge_positive: Annotated[Literal["forward", "aft"], _AnyCase] | None = None
+    sway_positive: Annotated[Literal["port", "starboard"], _AnyCase] | None = None
+    heave_positive: Annotated[Literal["up", "down"], _AnyCase] | None = None
+    roll_positive: Annotated[Literal["starboard down", "starboard up"], _AnyCase] | None = None
+    pitch_positive: Annotated[Literal["bow down", "bow up"], _AnyCase] | None = None
+    yaw_positive: Annotated[Literal["bow to port", "bow to starboard"], _AnyCase] | None = None
+    fore_aft_symmetry: bool | None = None
+    # Of the water that the responses were computed for, in metres.
+    depth: Positive | None = None
+    long_wave_check: bool | None = None
+    # WAMIT's length scale and gravity, in the run's own units.
+    ulen: Positive | None = None
+    gravity: Positive | None = None
+    # Which one to read, where an OrcaFlex or AQWA file holds several.
+    vessel_type: str | None = Field(default=None, coerce_numbers_to_str=True)
+    draught_name: str | None = Field(default=None, coerce_numbers_to_str=True)
+    structure: Annotated[int, Field(ge=1)] | None = None
+
+    def overridden_by(self, options: "TableOptions") -> Self:
+        given = {
+            key: value for key in TableOptions.model_fields if (value := getattr(options, key)) is not None
+        }
+        if options.axes:
+            given = {key: None for key in TableOptions.model_fields if key.endswith("_positive")} | given
+        return self.model_copy(update=given)
