@@ -31,9 +31,7 @@ def motions(rng):
     wave = np.sqrt(2 * density * (OMEGA[1] - OMEGA[0])) * np.exp(2j * np.pi * rng.random(density.shape))
     k, alpha = OMEGA**2 / G, 1 - OMEGA * speed * np.cos(heading) / G
     q = k * BREADTH * (np.sinc(k * BREADTH * alpha**2 / (2 * np.pi)) * np.exp(-k * DRAUGHT * alpha**2)) ** 2
-    section = (1 - k * DRAUGHT + 1j * q * abs(alpha)) / (
-        1 - 2 * k * DRAUGHT * alpha**2 + 1j * q * alpha * abs(alpha)
-    )
+    section = (1 - k * DRAUGHT + 1j * q * abs(alpha)) / (1 - 2 * k * DRAUGHT * alpha**2 + 1j * q * alpha * abs(alpha))
     x, r = k * LENGTH / 2 * np.cos(heading), alpha * OMEGA * ROLL_PERIOD / (2 * np.pi)
     j0 = np.sinc(x / np.pi)
     roll = -1j * k * np.sin(heading) * j0 / (1 - r**2 + 2j * ROLL_DAMPING * r)

@@ -10,16 +10,18 @@ import numpy as np
 from seastate_core.observer import Observer
 
 
+def threads() -> int:
+    """Every core that the process may use, unless `NUMBA_NUM_THREADS` says otherwise."""
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
 def spans(start: int, stop: int, size: int) -> list[range]:
     """Consecutive ranges of at most `size` from `start` to `stop`."""
     return [range(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
-def run_chunks(
-    work: Callable[[range], None], total: int, size: int, *, task: str, observer: Observer
-) -> None:
-    """Call `work` on each span of `size` records, on `NUMBA_NUM_THREADS` threads."""
-    threads = numba.config.NUMBA_NUM_THREADS
+def run_chunks(work: Callable[[range], None], total: int, size: int, *, task: str, observer: Observer) -> None:
+    """Call `work` on each span of `size` records, in parallel."""
     pending: deque[tuple[Future[None], int]] = deque()
 
     def finish_oldest() -> None:
@@ -30,12 +32,12 @@ def run_chunks(
     # Once it has freed a block this large, glibc keeps smaller ones instead of faulting them in on every use.
     np.empty(30 << 20, np.uint8)
     observer.progress(task, 0, total)
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads())
     try:
         for first in range(0, total, size):
             records = range(first, min(first + size, total))
             pending.append((pool.submit(work, records), records.stop))
-            if len(pending) > 4 * threads:
+            if len(pending) > 4 * threads():
                 finish_oldest()
         while pending:
             finish_oldest()

@@ -50,9 +50,7 @@ class Settings(BaseModel):
 
 def check_format(found: object, known: int, place: object) -> None:
     if found != known:
-        raise InputError(
-            f"{place}: has format version {found}, and this seastate reads {known}. Upgrade seastate."
-        )
+        raise InputError(f"{place}: has format version {found}, and this seastate reads {known}. Upgrade seastate.")
 
 
 def choose_seed(seed: int | None) -> int:

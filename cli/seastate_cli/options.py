@@ -5,9 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Dataset = Annotated[
-    Path | None, Argument(help="A dataset. Default: the newest that fits in the work folder.")
-]
+Dataset = Annotated[Path | None, Argument(help="A dataset. Default: the newest that fits in the work folder.")]
 Workdir = Annotated[
     Path | None,
     Option(metavar="DIR", help="Where outputs go and are looked for. Default: $SEASTATE_WORKDIR or ./runs."),

@@ -68,6 +68,4 @@ def fill_words(seed: int, first_record: int, stream: int, out: Array) -> None:
     for r in range(out.shape[0]):
         row = out[r]
         for i in range(row.size // 4):
-            row[4 * i], row[4 * i + 1], row[4 * i + 2], row[4 * i + 3] = words(
-                seed, first_record + r, stream, i
-            )
+            row[4 * i], row[4 * i + 1], row[4 * i + 2], row[4 * i + 3] = words(seed, first_record + r, stream, i)

@@ -22,9 +22,7 @@ def _add_scaled_row(_: Any, target: Any, to: Any, source: Any, start: Any, scale
         first = builder.insert_element(vector(ir.Undefined), arguments[4], ir.IntType(32)(0))
         spread = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
         product = builder.fmul(builder.load(row(2), align=4), spread, flags=["contract"])
-        builder.store(
-            builder.fadd(builder.load(row(0), align=4), product, flags=["contract"]), row(0), align=4
-        )
+        builder.store(builder.fadd(builder.load(row(0), align=4), product, flags=["contract"]), row(0), align=4)
 
     return types.void(target, types.intp, source, types.intp, types.float32), generate
 

@@ -24,9 +24,7 @@ def _bessel(x: float) -> tuple[float, float]:
     """The spherical Bessel functions j0(x) and j1(x)/x."""
     cos, sin = cos_sin(x * f32(1 / TAU))
     z = x * x
-    series = f32(1 / 3) + z * (
-        f32(-1 / 30) + z * (f32(1 / 840) + z * (f32(-1 / 45360) + z * f32(1 / 3991680)))
-    )
+    series = f32(1 / 3) + z * (f32(-1 / 30) + z * (f32(1 / 840) + z * (f32(-1 / 45360) + z * f32(1 / 3991680))))
     inverse = ONE / (x if z > f32(1e-20) else ONE)
     j0 = sin * inverse if z > f32(1e-20) else ONE
     return j0, series if z < ONE else (j0 - cos) * inverse * inverse
@@ -51,9 +49,7 @@ def closed_form(
     radiated = _bessel(HALF * k_encounter * breadth)[0] * exp(-k_encounter * draught)
     damping = k * breadth * radiated * radiated * abs(alpha)
     smith = exp(-k * draught)
-    section = complex(ONE - k * draught, damping) * _over(
-        smith, ONE - TWO * k_encounter * draught, damping * alpha
-    )
+    section = complex(ONE - k * draught, damping) * _over(smith, ONE - TWO * k_encounter * draught, damping * alpha)
     j0, j1_over_x = _bessel(HALF * k * length * cos_heading)
     ratio = omega * alpha * roll_period * f32(1 / TAU)
     roll = _over(k * sin_heading * smith * j0, ONE - ratio * ratio, TWO * roll_damping * ratio)

@@ -32,9 +32,7 @@ def add_noise(seed: int, first_record: int, deviation: Array, series: Array) -> 
 
 
 @kernel
-def draw_drift(
-    seed: int, first_record: int, corner: Array, deviation: Array, omega: Array, motions: Array
-) -> None:
+def draw_drift(seed: int, first_record: int, corner: Array, deviation: Array, omega: Array, motions: Array) -> None:
     """Fill the ragged arrays with `DRIFT_COMPONENTS` sinusoids a record, of total `deviation` (record, motion)."""
     for r in range(corner.size):
         for i in range(DRIFT_COMPONENTS):

@@ -115,9 +115,7 @@ def _band_means(x: Array, y: Array, z: Array, edges: Array, scale: float, out: A
 
 
 @kernel
-def band_spectra(
-    series: Array, used: Array, rate: float, share: float, length: int, edges: Array, out: Array
-) -> None:
+def band_spectra(series: Array, used: Array, rate: float, share: float, length: int, edges: Array, out: Array) -> None:
     """Fill `out` (record, 9, band) with the mean `cross_terms` of `series` (3, record, time) between `edges`.
 
     Each record's first `used` samples are detrended, tapered over `share` of them and padded to `length`.

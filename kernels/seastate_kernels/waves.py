@@ -19,9 +19,7 @@ _R2_U, _R2_V = round(0.7548776662466927 * 2**32), round(0.5698402909980532 * 2**
 def shape(x: float, log_gamma: float, tail: float) -> float:
     """Unscaled JONSWAP density at x = ω/ωp, with a tail of x to the power −`tail`. It peaks at x = 1."""
     offset = (x - ONE) * (f32(1 / 0.07) if x <= ONE else f32(1 / 0.09))
-    return exp(
-        f32(log_gamma) * exp(-HALF * offset * offset) - f32(tail) * (log(x) + f32(0.25) / (x * x * x * x))
-    )
+    return exp(f32(log_gamma) * exp(-HALF * offset * offset) - f32(tail) * (log(x) + f32(0.25) / (x * x * x * x)))
 
 
 @scalar

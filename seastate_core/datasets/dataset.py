@@ -36,9 +36,7 @@ class Dataset:
             attributes: dict[str, Any] = dict(self._group.attrs)
             version = attributes["format_version"]
         except (KeyError, OSError, ValueError):
-            raise InputError(
-                f"{path}: not a whole seastate dataset. Make one with `seastate simulate`."
-            ) from None
+            raise InputError(f"{path}: not a whole seastate dataset. Make one with `seastate simulate`.") from None
         check_format(version, FORMAT_VERSION, path)
         if not attributes.get("complete"):
             raise InputError(f"{path}: was not finished. Run `seastate simulate` again.")
@@ -70,9 +68,7 @@ class Dataset:
             values = None
         # A missing chunk is NaN throughout, so one value a record shows it.
         if values is None or np.isnan(values.reshape(len(values), -1)[:, 0]).any():
-            raise InputError(
-                f'{self.path}: "{name}" is missing or damaged. Copy or simulate the dataset again.'
-            )
+            raise InputError(f'{self.path}: "{name}" is missing or damaged. Copy or simulate the dataset again.')
         return values
 
     def motions(self, records: range, rows: Array | None = None) -> Iterator[Motions]:
@@ -101,9 +97,7 @@ class Dataset:
         """`encode` applied to the features of the ascending `rows`: stored ones, or else computed from the series."""
         stored = self.holds(features)
         if not stored and self.has_series and self.source.sea.duration < features.shortest:
-            raise InputError(
-                f"{self.path}: its records are shorter than the {features.shortest:.0f} s needed."
-            )
+            raise InputError(f"{self.path}: its records are shorter than the {features.shortest:.0f} s needed.")
         names = list(features.variables()) if stored else []
 
         def pieces(records: range, own: Array) -> Iterator[dict[str, Array]]:
@@ -117,9 +111,7 @@ class Dataset:
 
         def fill(records: range) -> None:
             first, last = np.searchsorted(rows, [records.start, records.stop])
-            for piece in map(
-                encode, pieces(records, rows[first:last] - records.start) if last > first else ()
-            ):
+            for piece in map(encode, pieces(records, rows[first:last] - records.start) if last > first else ()):
                 result[first : first + len(piece)] = piece
                 first += len(piece)
 

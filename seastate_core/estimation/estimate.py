@@ -55,9 +55,7 @@ def estimate(
     """
     options = LogOptions.parse({"heave": heave, "angles": angles, "speed": speed, "rate": rate}, "Options")
     if window is not None and not window >= SHORTEST_WINDOW:
-        raise InputError(
-            f"A window of {window:g} s is too short. Give five minutes or more, as in --window 20min."
-        )
+        raise InputError(f"A window of {window:g} s is too short. Give five minutes or more, as in --window 20min.")
     trained = find_model(model, workdir, observer)
     logs = [logs] if isinstance(logs, str) or not isinstance(logs, Sequence) else logs
     rows: list[dict[str, Any]] = []
@@ -71,10 +69,7 @@ def estimate(
                 "end": _moment(log, each.end),
             }
             for name in ESTIMATES:
-                row |= {
-                    name + end: value
-                    for end, value in zip(SUFFIXES, answer.get(name, [np.nan] * 3), strict=True)
-                }
+                row |= {name + end: value for end, value in zip(SUFFIXES, answer.get(name, [np.nan] * 3), strict=True)}
             rows.append(row | {"flags": "\n".join(map(str, flags))})
         observer.progress("Estimating", done + 1, len(logs))
     result: xr.Dataset = pd.DataFrame(rows).rename_axis("window").to_xarray()

@@ -14,9 +14,7 @@ def as_rows(result: xr.Dataset) -> list[dict[str, Any]]:
     """One object a window, as JSON has it: None for what is withheld, and a list of flags."""
     frame = result.to_dataframe().round(_DECIMALS)
     rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return [
-        {str(key): value for key, value in row.items()} | {"flags": row["flags"].splitlines()} for row in rows
-    ]
+    return [{str(key): value for key, value in row.items()} | {"flags": row["flags"].splitlines()} for row in rows]
 
 
 def write_csv(result: xr.Dataset, path: Path, *, overwrite: bool) -> None:

@@ -44,10 +44,7 @@ def _predict(model: Model, motions: Motions, speed: float) -> tuple[dict[str, Tr
     given = {"speed": speed, "window": motions.window[0], "bandwidth": motions.bandwidth[0]}
     labels = {name: np.clip([value], *card.ranges[name]) for name, value in given.items()}
     intervals = model.predict(model.inputs(model.encode(card.features.compute(motions)), labels))
-    answer = {
-        name: (float(value[0]), float(low[0]), float(high[0]))
-        for name, (value, low, high) in intervals.items()
-    }
+    answer = {name: (float(value[0]), float(low[0]), float(high[0])) for name, (value, low, high) in intervals.items()}
     if mirrored and "wave_heading" in answer:
         value, low, high = answer["wave_heading"]
         answer["wave_heading"] = (-value % 360, -high % 360, -low % 360)
@@ -65,9 +62,7 @@ def _preconditions(model: Model, window: Window) -> list[Flag]:
     card, flags = model.card, []
     vessel, (slowest, fastest) = card.source.vessel, card.ranges["speed"]
     if window.motions and window.motions.window[0] < card.features.shortest:
-        flags.append(
-            Flag("too-short", f"this model needs a window of {card.features.shortest / 60:.1f} minutes")
-        )
+        flags.append(Flag("too-short", f"this model needs a window of {card.features.shortest / 60:.1f} minutes"))
     if not vessel.moored and window.speed is None and "speed" not in card.context:
         flags.append(Flag("speed-unknown", f"the model holds only at {slowest:.3g} m/s; pass --speed"))
     if not vessel.moored and window.speed is not None:  # noqa: SIM102
@@ -114,9 +109,7 @@ def _plausibility(model: Model, answer: dict[str, Triple]) -> list[Flag]:
     return flags
 
 
-def estimate_window(
-    model: Model, window: Window, *, heave_sign_known: bool
-) -> tuple[dict[str, Triple], list[Flag]]:
+def estimate_window(model: Model, window: Window, *, heave_sign_known: bool) -> tuple[dict[str, Triple], list[Flag]]:
     """The quantities that the window supports, and the flags that explain the rest."""
     card = model.card
     flags = [flag for flag in window.flags if flag.code != "speed-changes" or not card.source.vessel.moored]
@@ -136,9 +129,7 @@ def estimate_window(
     answer = {name: triple for name, triple in merged.items() if triple}
     if undecided := ", ".join(name for name in merged if name not in answer):
         if len(records) > 1:
-            flags.append(
-                Flag("heave-sign-unknown", f"pass --heave up or --heave down to get {undecided}", ())
-            )
+            flags.append(Flag("heave-sign-unknown", f"pass --heave up or --heave down to get {undecided}", ()))
         if len(speeds) > 1:
             flags.append(Flag("speed-unknown", f"add a speed column or pass --speed to get {undecided}", ()))
     flags += _plausibility(model, answer)
@@ -154,9 +145,7 @@ def estimate_window(
     if untrained := [name for name in ESTIMATES if name not in (*merged, *answer, "direction")]:
         flags.append(Flag("not-trained", f"this model does not give {', '.join(untrained)}", ()))
     if card.source.sea.amplitudes == "fixed":
-        flags.append(
-            Flag("no-intervals", "the model's seas lack the randomness of real ones; train on open", ())
-        )
+        flags.append(Flag("no-intervals", "the model's seas lack the randomness of real ones; train on open", ()))
         answer = {name: (triple[0], np.nan, np.nan) for name, triple in answer.items()}
     withheld = {name for flag in flags for name in flag.withholds}
     return {name: triple for name, triple in answer.items() if name not in withheld}, flags

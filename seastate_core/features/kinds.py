@@ -22,7 +22,7 @@ class FeatureSet:
         for kind in kinds:
             require_one_of("a kind of feature", kind, KINDS)
         self._kinds = [KINDS[kind](sea) for kind in kinds]
-        self.settings = {each.kind: each.model_dump(mode="json") for each in self._kinds}
+        self.settings = {kind: each.model_dump(mode="json") for kind, each in zip(kinds, self._kinds, strict=True)}
         self.variables: dict[str, Variable] = {}
         self.coordinates = {"motion": Coordinate(MOTIONS, "1", "motion")} if kinds else {}
         for each in self._kinds:

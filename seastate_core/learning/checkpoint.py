@@ -30,11 +30,7 @@ class Checkpoint:
             self.states = {}
 
     def save(self, history: History, states: dict[str, State]) -> None:
-        tensors = {
-            f"{state}/{name}": value.cpu().clone()
-            for state in states
-            for name, value in states[state].items()
-        }
+        tensors = {f"{state}/{name}": value.cpu().clone() for state in states for name, value in states[state].items()}
         with staged(self.path, overwrite=True) as draft:
             save_file(tensors, draft, {"history": history.model_dump_json()})
 

@@ -40,9 +40,7 @@ class Evaluation:
     def _scores(self, name: str) -> dict[str, float | None]:
         errors, truth, (_, low, high) = self.errors(name), self.truth[name], self.estimates[name]
         covered = (
-            (truth - low) % 360 <= (high - low) % 360
-            if name == "wave_heading"
-            else (low <= truth) & (truth <= high)
+            (truth - low) % 360 <= (high - low) % 360 if name == "wave_heading" else (low <= truth) & (truth <= high)
         )
         ends = self.card.targets.heading_range
         variance = np.var(difference(name, truth, sum(ends) / 2) if ends else truth)
@@ -69,9 +67,7 @@ def _own_dataset(model: Model, workdir: PathLike | None, observer: Observer) -> 
             return data
     with suppress(InputError):
         return find_dataset(None, workdir, is_own, observer)
-    raise InputError(
-        f"{model.path}: its dataset {Path(model.card.dataset).name} has moved or changed. Name a dataset."
-    )
+    raise InputError(f"{model.path}: its dataset {Path(model.card.dataset).name} has moved or changed. Name a dataset.")
 
 
 def evaluate(
@@ -92,12 +88,10 @@ def evaluate(
         if not len(rows):
             raise InputError(f"{data.path}: training saw all of its records. Simulate with another --seed.")
     elif data.source.vessel != card.source.vessel:
-        observer.note(
-            f"The model is for {card.source.vessel.name}, and the dataset of {data.source.vessel.name}."
-        )
+        observer.note(f"The model is for {card.source.vessel.name}, and the dataset of {data.source.vessel.name}.")
     observer.note(f"Evaluating on {len(rows):,} records of {data.path.name} that training never saw")
     labels = read_labels(data, rows)
     trained.regressor.to(place)
     inputs = trained.inputs(data.features(card.features, rows, trained.encode, observer), labels)
-    truth = {name: labels[name].astype(float) for name in card.targets.names}
+    truth: dict[str, Array] = {name: labels[name].astype(float) for name in card.targets.names}
     return Evaluation(trained.path, data.path, card, rows, truth, trained.predict(inputs, observer))

@@ -15,8 +15,9 @@ MEASURES = {
     "frequency": ("is slower", "is quicker"),
     "width": ("has a narrower spectrum", "has a broader spectrum"),
     "tilt": ("tilts less for its heave", "tilts more for its heave"),
-    "coherence": ("is more short-crested or noisy", "is more long-crested"),
-    "side": ("has waves from another side", "has waves from another side"),
+    "coherence": ("is less coherent", "is more coherent"),
+    "crests": ("is more short-crested", "is more long-crested"),
+    "side": ("has waves more from port", "has waves more from starboard"),
 }
 _TINY = 1e-30
 
@@ -29,7 +30,7 @@ def measure(cross: Cross, motions: Sequence[Motion], values: Mapping[str, Array]
     total = lead.sum(axis=1)
     mean = lead @ cross.centres / total
     width = np.sqrt(np.maximum(lead @ cross.centres**2 / total / mean**2 - 1, 0))
-    tilt = coherence = side = np.zeros(len(lead))
+    tilt = coherence = crests = side = np.zeros(len(lead))
     if present[0] and len(motions) > 1:
         angles = power[:, 1:].sum(axis=1) + _TINY
         with_heave = (values["cospectrum"] + 1j * values["quadspectrum"])[:, :2] * widths * present[1:, None]
@@ -37,7 +38,11 @@ def measure(cross: Cross, motions: Sequence[Motion], values: Mapping[str, Array]
         tilt = np.log(most / (lead @ cross.centres**2))
         coherence = np.linalg.norm(with_heave, axis=1).sum(axis=1) / most
         side = with_heave[:, 0].imag.sum(axis=1) / most
-    return np.stack([np.log(total) / 2, np.log(mean), width, tilt, coherence, side], axis=1)
+    if present[1:].all():
+        # Long crests tilt the vessel about one axis only.
+        shared = np.hypot(values["cospectrum"][:, 2], values["quadspectrum"][:, 2]) * widths
+        crests = np.hypot(power[:, 1] - power[:, 2], 2 * shared).sum(axis=1) / (power[:, 1:].sum(axis=(1, 2)) + _TINY)
+    return np.stack([np.log(total) / 2, np.log(mean), width, tilt, coherence, crests, side], axis=1)
 
 
 class Familiarity(Settings):
@@ -48,9 +53,7 @@ class Familiarity(Settings):
     def fit(cls, cross: Cross, measures: Array, *, scale_free: bool) -> "Familiarity":
         low, high = measures.min(axis=0), measures.max(axis=0)
         margin = 0.05 * (high - low) + 0.02
-        ranges = dict(
-            zip(MEASURES, zip((low - margin).tolist(), (high + margin).tolist(), strict=True), strict=True)
-        )
+        ranges = dict(zip(MEASURES, zip((low - margin).tolist(), (high + margin).tolist(), strict=True), strict=True))
         return cls(
             cross=cross,
             ranges={name: ends for name, ends in ranges.items() if name != "size" or not scale_free},
@@ -64,7 +67,7 @@ class Familiarity(Settings):
 
     def oddities(self, measures: Mapping[str, float]) -> list[str]:
         return [
-            MEASURES[name][measures[name] > high]
+            MEASURES[name][int(measures[name] > high)]
             for name, (low, high) in self.ranges.items()
             if not low <= measures[name] <= high
         ]

@@ -17,12 +17,8 @@ _TINY = 1e-20
 
 
 def _peaks(values: Mapping[str, Array], rows: list[int]) -> Array:
-    pairs = np.stack(
-        [np.log(values["peak_density"][:, rows] + _TINY), values["peak_omega"][:, rows]], axis=-1
-    )
-    return np.concatenate(
-        [pairs.reshape(*pairs.shape[:2], -1), np.log(values["m0"][:, rows, None] + _TINY)], axis=2
-    )
+    pairs = np.stack([np.log(values["peak_density"][:, rows] + _TINY), values["peak_omega"][:, rows]], axis=-1)
+    return np.concatenate([pairs.reshape(*pairs.shape[:2], -1), np.log(values["m0"][:, rows, None] + _TINY)], axis=2)
 
 
 def _cross(cross: Cross, values: Mapping[str, Array], rows: list[int]) -> Array:

@@ -38,9 +38,7 @@ class Loop:
     def __init__(self, regressor: Regressor, examples: Examples, recipe: Recipe) -> None:
         self.regressor, self.examples, self.recipe = regressor, examples, recipe
         self.steps = math.ceil(len(examples.training) / recipe.batch)
-        self.optimiser = torch.optim.AdamW(
-            regressor.parameters(), weight_decay=recipe.weight_decay, fused=True
-        )
+        self.optimiser = torch.optim.AdamW(regressor.parameters(), weight_decay=recipe.weight_decay, fused=True)
 
     def _weights(self) -> State:
         return {name: value.clone() for name, value in self.regressor.state_dict().items()}
@@ -66,21 +64,17 @@ class Loop:
     @torch.inference_mode()
     def _validate(self) -> Tensor:
         self.regressor.eval()
-        batches = self.examples.validation.split(self.recipe.batch)
+        batches = torch.split(self.examples.validation, self.recipe.batch)
         squares = [self.regressor.losses(*self.examples.take(rows))[1] * len(rows) for rows in batches]
         return torch.stack(squares).sum(dim=0) / len(self.examples.validation)
 
     def _states(self, best: State) -> dict[str, State]:
-        moments = {
-            f"optimiser{index}": state for index, state in self.optimiser.state_dict()["state"].items()
-        }
+        moments = {f"optimiser{index}": state for index, state in self.optimiser.state_dict()["state"].items()}
         return {"weights": self.regressor.state_dict(), "best": best, **moments}
 
     def _restore(self, states: dict[str, State]) -> State:
         self.regressor.load_state_dict(states["weights"])
-        moments = {
-            int(key.removeprefix("optimiser")): states[key] for key in states if key.startswith("optimiser")
-        }
+        moments = {int(key.removeprefix("optimiser")): states[key] for key in states if key.startswith("optimiser")}
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
         return states["best"]
 
@@ -97,7 +91,8 @@ class Loop:
         for epoch in range(len(history.epochs), history.planned):
             torch.manual_seed(history.seed + epoch)
             self.regressor.train()
-            order, squares = self.examples.training[torch.randperm(len(self.examples.training))], []
+            order = self.examples.training[torch.randperm(len(self.examples.training))]
+            squares: list[Tensor] = []
             for step, rows in enumerate(order.tensor_split(self.steps)):
                 elapsed = (time.monotonic() - start) / seconds
                 done = (epoch + (step + 0.5) / self.steps) / history.planned

@@ -64,17 +64,13 @@ class Model:
         device, count, outputs = self.regressor.owners.device, len(inputs.values), []
         for span in spans(0, count, 64 if self.regressor.stretch else 4096):
             rows = slice(span.start, span.stop)
-            outputs.append(
-                self.regressor.predict(inputs.values[rows].to(device), inputs.context[rows].to(device))
-            )
+            outputs.append(self.regressor.predict(inputs.values[rows].to(device), inputs.context[rows].to(device)))
             observer.progress("Predicting", span.stop, count)
         columns, errors = (torch.cat(parts).cpu().numpy() for parts in zip(*outputs, strict=True))
         return columns, errors
 
     def predict(self, inputs: Inputs, observer: Observer = SILENT) -> dict[str, Interval]:
-        return self.card.targets.decode(
-            *self.columns(inputs, observer), self.card.interval_factors, inputs.log_size
-        )
+        return self.card.targets.decode(*self.columns(inputs, observer), self.card.interval_factors, inputs.log_size)
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
@@ -93,16 +89,12 @@ def load_model(path: PathLike) -> Model:
     try:
         values = dict(json.loads((folder / MARKER).read_bytes()))
         check_format(values.pop("format_version", None), FORMAT_VERSION, path)
-        model = Model(
-            Card.parse(values, folder / MARKER), load_file(folder / _SPLIT)["split"].numpy(), folder
-        )
+        model = Model(Card.parse(values, folder / MARKER), load_file(folder / _SPLIT)["split"].numpy(), folder)
         model.regressor.load_state_dict(load_file(folder / _WEIGHTS))
     except InputError:
         raise
     except (KeyError, OSError, RuntimeError, SafetensorError, TypeError, ValueError):
-        raise InputError(
-            f"{path}: the model is damaged. Copy the whole folder again, or train again."
-        ) from None
+        raise InputError(f"{path}: the model is damaged. Copy the whole folder again, or train again.") from None
     return model
 
 
@@ -117,6 +109,4 @@ def find_model(
             if fits(found := load_model(path)):
                 observer.note(f"Using the model {path}, trained for {found.card.source.vessel.name}")
                 return found
-    raise InputError(
-        f"{work_folder(workdir)}: holds no model that fits. Name one, or make one with `seastate train`."
-    )
+    raise InputError(f"{work_folder(workdir)}: holds no model that fits. Name one, or make one with `seastate train`.")

@@ -110,9 +110,7 @@ def prepare(
     if isinstance(features, Series):
         observer.note(f"The network sees {features.length} samples at {features.rate:.3g} Hz at a time")
     elif not data.holds(features):
-        observer.note(
-            f"Computing {features.kind} features. `seastate features` would store them for next time."
-        )
+        observer.note(f"Computing {features.kind} features. `seastate features` would store them for next time.")
     encoded = data.features(features, rows, partial(encode, features, choice.motions), observer)
     measures = data.features(cross, training[:_FAMILIAR_RECORDS], partial(measure, cross, choice.motions))
     last = features.length if isinstance(features, Series) else encoded.shape[-1] - targets.relative
@@ -122,9 +120,7 @@ def prepare(
         motions=choice.motions,
         features=features,
         input_shape=(*encoded.shape[1:-1], last),
-        context=[
-            name for name in _CONTEXT if varying[name] and (name == "speed" or features.kind == "cross")
-        ],
+        context=[name for name in _CONTEXT if varying[name] and (name == "speed" or features.kind == "cross")],
         targets=targets,
         source=data.source,
         dataset=Path(os.path.relpath(data.path.resolve(), path.resolve())).as_posix(),

@@ -37,7 +37,7 @@ class Targets(Settings):
     def _working(self, name: str, values: Array, log_size: Array | float) -> Array:
         if name == "wave_heading" and self.heading_range:
             middle = sum(self.heading_range) / 2
-            return middle + wrap_degrees(values - middle)
+            return np.add(middle, wrap_degrees(values - middle))
         if self.relative and name not in _ANGLES:
             return np.asarray(np.log(values) - (log_size if name == "hs" else 0))
         return values
@@ -84,7 +84,5 @@ class Targets(Settings):
         intervals = {}
         for name, (centre, error) in self._centres(columns.astype(float), errors).items():
             reach = np.minimum(factors[name] * error, 179.9)
-            intervals[name] = Interval(
-                *(self._physical(name, centre + side * reach, log_size) for side in (0, -1, 1))
-            )
+            intervals[name] = Interval(*(self._physical(name, centre + side * reach, log_size) for side in (0, -1, 1)))
         return intervals

@@ -49,9 +49,7 @@ def _fit(
     """Plan as many epochs as are worth running and fit in `seconds`, say so, and run them."""
     examples, a_record = loop.examples, loop.seconds_a_record()
     an_epoch = a_record * (len(examples.training) + _FORWARD * len(examples.validation))
-    stretches = (
-        math.ceil(examples.tensors[0].shape[-1] / loop.regressor.stretch) if loop.regressor.stretch else 1
-    )
+    stretches = math.ceil(examples.tensors[0].shape[-1] / loop.regressor.stretch) if loop.regressor.stretch else 1
     calibration = a_record * _FORWARD * stretches * min(len(examples.validation), _CALIBRATION_RECORDS)
     seconds = max(seconds - calibration, 0.25 * seconds, 1.0)
     if history.epochs:
@@ -68,9 +66,7 @@ def _fit(
     return loop.run(history, seconds, checkpoint, observer, tight=history.planned * an_epoch > 0.6 * seconds)
 
 
-def _interval_factors(
-    model: Model, inputs: Inputs, labels: Mapping[str, Array], rows: Array
-) -> dict[str, float]:
+def _interval_factors(model: Model, inputs: Inputs, labels: Mapping[str, Array], rows: Array) -> dict[str, float]:
     held_out = Inputs(inputs.values[rows], inputs.context[rows], inputs.log_size[rows])
     truth = {name: values[rows] for name, values in labels.items()}
     return model.card.targets.calibrate(*model.columns(held_out), truth, held_out.log_size)
@@ -115,16 +111,10 @@ def train(
         examples = _examples(model, inputs, labels, place)
         model.regressor.to(place).fit_scalers(*examples.take(examples.training[:_SCALER_RECORDS]))
         loop = Loop(model.regressor, examples, architecture.recipe)
-        history = _fit(
-            loop, history, epochs, 60 * minutes - (time.monotonic() - started), checkpoint, observer
-        )
-        factors = _interval_factors(
-            model, inputs, labels, np.asarray(examples.validation[:_CALIBRATION_RECORDS])
-        )
+        history = _fit(loop, history, epochs, 60 * minutes - (time.monotonic() - started), checkpoint, observer)
+        factors = _interval_factors(model, inputs, labels, np.asarray(examples.validation[:_CALIBRATION_RECORDS]))
         model.card = model.card.model_copy(update={"history": history, "interval_factors": factors})
         model.save(draft)
     checkpoint.remove()
-    observer.note(
-        f"Kept epoch {history.best_epoch} of {len(history.epochs)}, after {history.seconds / 60:.1f} minutes"
-    )
+    observer.note(f"Kept epoch {history.best_epoch} of {len(history.epochs)}, after {history.seconds / 60:.1f} minutes")
     return path

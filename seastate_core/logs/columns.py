@@ -24,7 +24,7 @@ CHANNELS = {
     "heave": Channel(("heave",), LENGTH_UNITS, "heave_up_m"),
     "roll": Channel(("roll", "roll angle"), ANGLE_UNITS, "roll_deg or roll_rad, or pass --angles deg"),
     "pitch": Channel(("pitch", "pitch angle"), ANGLE_UNITS, "pitch_deg or pitch_rad, or pass --angles deg"),
-    "heading": Channel(("true heading", "heading true", "heading", "hdg"), ANGLE_UNITS, "heading_deg, or pass --angles deg"),
+    "heading": Channel(("true heading", "heading true", "heading", "hdg"), ANGLE_UNITS, "heading_deg"),
     "speed": Channel(
         ("stw", "speed through water", "speed", "sog", "speed over ground"), SPEED_UNITS,
         "speed_mps or speed_kn, or pass --speed",
@@ -59,11 +59,7 @@ def recognise(title: str) -> Column | None:
         rest = [word for word in words if word not in units + signs]
         if name == "time" and len(rest) > 1:
             rest = [word for word in rest if word not in ("utc", "iso")]
-        if (
-            " ".join(rest) in channel.names
-            and len({channel.units[unit] for unit in units}) <= 1
-            and len(signs) <= 1
-        ):
+        if " ".join(rest) in channel.names and len({channel.units[unit] for unit in units}) <= 1 and len(signs) <= 1:
             scale = channel.units[units[0]] if units else None
             return Column(name, scale, signs[0] if signs else None, channel.names.index(" ".join(rest)))
     return None

@@ -19,16 +19,12 @@ class _Table:
     def __init__(self, frame: pd.DataFrame, name: str) -> None:
         self.frame, self.name = frame, name
         self.columns: dict[str, tuple[int, Column]] = {}
-        found = [
-            (place, column) for place, title in enumerate(frame.columns) if (column := recognise(str(title)))
-        ]
+        found = [(place, column) for place, title in enumerate(frame.columns) if (column := recognise(str(title)))]
         for place, column in sorted(found, key=lambda entry: (entry[1].scale is None, entry[1].rank)):
             other, best = self.columns.setdefault(column.channel, (place, column))
             if other != place and column.channel != "time" and best.rank == column.rank and column.scale:
                 titles = f'"{frame.columns[other]}" and "{frame.columns[place]}"'
-                raise InputError(
-                    f"{name}: columns {titles} both hold {column.channel}. Rename or remove one."
-                )
+                raise InputError(f"{name}: columns {titles} both hold {column.channel}. Rename or remove one.")
 
     def cells(self, channel: str) -> "pd.Series[str]":
         return self.frame.iloc[:, self.columns[channel][0]]
@@ -52,9 +48,7 @@ class _Table:
         scale = self.columns[channel][1].scale or default_scale
         if scale is None:
             mend = CHANNELS[channel].example + (", or pass --rate" if channel == "time" else "")
-            raise InputError(
-                f'{self.name}: column "{self.cells(channel).name}" has no unit. Rename it {mend}.'
-            )
+            raise InputError(f'{self.name}: column "{self.cells(channel).name}" has no unit. Rename it {mend}.')
         values, text = self.numbers(channel)
         if text.any():
             self.refuse(channel, text, "is not a number. Correct it or leave it empty.")
@@ -69,9 +63,7 @@ class _Table:
             return (seconds - first, pd.Timestamp(first, unit="s", tz="UTC")) if dated else (seconds, None)
         dates = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
         if (unread := (dates.isna() & cells.notna()).to_numpy()).any():
-            self.refuse(
-                "time", unread, "is not an ISO time. Write times as 2024-05-31T13:00:00.1, or pass --rate."
-            )
+            self.refuse("time", unread, "is not an ISO time. Write times as 2024-05-31T13:00:00.1, or pass --rate.")
         return (dates - dates.min()).dt.total_seconds().to_numpy(), dates.min()
 
     def in_order(self, time: Array) -> Array:
@@ -82,10 +74,8 @@ class _Table:
         steps = np.diff(time[rows], prepend=-np.inf)
         every = np.arange(len(time))
         if (steps < 0).any():
-            self.refuse(
-                "time", np.isin(every, rows[steps < 0]), "goes back in time. Sort the rows, or split the log."
-            )
-        if (steps == 0).sum() > 0.1 * len(rows):
+            self.refuse("time", np.isin(every, rows[steps < 0]), "goes back in time. Sort the rows, or split the log.")
+        if (steps == 0).sum() > 0.1 * len(rows) and (steps == 0).sum() > self.frame.duplicated().sum():
             self.refuse("time", np.isin(every, rows[steps == 0]), "repeats, as many times do. Pass --rate.")
         return rows[steps > 0]
 
@@ -98,10 +88,12 @@ def from_frame(frame: pd.DataFrame, name: str, options: LogOptions, motions: tup
             titles = ", ".join(str(title)[:30] for title in frame.columns[:12])
             mend = CHANNELS[channel].example.split(",")[0] + (", or pass --rate" if channel == "time" else "")
             raise InputError(f"{name}: has no {channel} among its columns ({titles}). Name one {mend}.")
+    if len(frame) < 2:
+        raise InputError(f"{name}: has no rows of data under its header.")
     time, origin = (np.arange(len(frame)) / options.rate, None) if options.rate else table.times()
     rows = table.in_order(time)
     if len(rows) < 2:
-        raise InputError(f"{name}: has no rows of data under its header.")
+        raise InputError(f"{name}: its time column is empty. Fill it in, or pass --rate.")
 
     angle_scale = ANGLE_UNITS[options.angles] if options.angles else None
     wanted = [
@@ -118,9 +110,7 @@ def from_frame(frame: pd.DataFrame, name: str, options: LogOptions, motions: tup
         channels["speed"] = np.full(len(rows), options.speed)
     named = table.columns["heave"][1].sign if "heave" in motions else None
     if named and options.heave and named != options.heave:
-        raise InputError(
-            f'{name}: column "{table.cells("heave").name}" contradicts --heave {options.heave}. Drop one.'
-        )
+        raise InputError(f'{name}: column "{table.cells("heave").name}" contradicts --heave {options.heave}. Drop one.')
     sign = named or options.heave
     # A motion sensor's pitch is positive bow up.
     for channel, flipped in (("heave", sign == "down"), ("pitch", True)):

@@ -52,9 +52,7 @@ def _find_header(lines: list[str], path: Path) -> _Header:
     below = _split(lines[best.rows], best.separator) if best.rows < len(lines) else []
     merged = [f"{title} [{unit}]" if unit else title for title, unit in zip(best.titles, below, strict=False)]
     motions = [column for column in map(recognise, merged) if column and column.channel in MOTIONS]
-    if any(column.scale for column in motions) and not any(
-        cell[-1:].isdigit() for cell in below if " " not in cell
-    ):
+    if any(column.scale for column in motions) and not any(cell[-1:].isdigit() for cell in below if " " not in cell):
         titles = [new if recognise(new) else old for old, new in zip(best.titles, merged, strict=False)]
         return _Header(titles + best.titles[len(titles) :], best.separator, best.rows + 1)
     return best

@@ -72,9 +72,7 @@ def _even(time: Array, values: Array, grid: Array, step: float) -> tuple[Array, 
         np.minimum(bounds[after] - grid, grid - bounds[after - 1]),
     )
     missing = (gap > max(_BRIDGED, 2.5 * step)) & (nearest > step / 2)
-    return np.where(missing, 0, CubicSpline(time, values)(grid.clip(time[0], time[-1]))), float(
-        missing.mean()
-    )
+    return np.where(missing, 0, CubicSpline(time, values)(grid.clip(time[0], time[-1]))), float(missing.mean())
 
 
 def _motions(time: Array, channels: dict[str, Array], flags: list[Flag]) -> Motions | None:
@@ -101,9 +99,7 @@ def _motions(time: Array, channels: dict[str, Array], flags: list[Flag]) -> Moti
     power = np.abs(fft.rfft(series[MOTIONS.index(present[0]), 0])) ** 2
     # White noise has 15% of its variance this close to the Nyquist frequency, and resolved waves next to none.
     if power[int(0.85 * len(power)) :].sum() > 0.08 * power.sum():
-        flags.append(
-            Flag("no-waves", f"{present[0]} is mostly noise, or is sampled too slowly for these waves")
-        )
+        flags.append(Flag("no-waves", f"{present[0]} is mostly noise, or is sampled too slowly for these waves"))
         return None
     return Motions.whole(series, 1 / (grid[1] - grid[0]))
 
@@ -121,9 +117,7 @@ def _window(log: Log, rows: slice, start: float, end: float) -> Window:
     flags: list[Flag] = []
     time, channels = log.time[rows], {name: values[rows] for name, values in log.channels.items()}
     if len(time) < 2 or time[-1] - time[0] < 0.98 * SHORTEST_WINDOW:
-        return Window(
-            start, end, None, None, None, 0.0, [Flag("gaps", "the window holds under five minutes")]
-        )
+        return Window(start, end, None, None, None, 0.0, [Flag("gaps", "the window holds under five minutes")])
     motions, speed, heading, swing = _motions(time, channels, flags), None, None, 0.0
     if (speeds := _finite(channels, "speed")) is not None:
         # Means over a tenth of the window leave out the surge in each wave.
@@ -145,13 +139,9 @@ def windows(log: Log, length: float | None) -> Iterator[Window]:
     step = _sample_step(log.time)
     first, span = float(log.time[0]), float(log.time[-1] - log.time[0]) + step
     if span < SHORTEST_WINDOW - step / 2:
-        raise InputError(
-            f"{log.name}: covers {span:.3g} s, and a sea state needs five minutes. Check the time's unit."
-        )
+        raise InputError(f"{log.name}: covers {span:.3g} s, and a sea state needs five minutes. Check the time's unit.")
     if step > 1 / _LOWEST_RATE:
-        raise InputError(
-            f"{log.name}: has a sample every {step:.3g} s, too few for waves. Check the time's unit."
-        )
+        raise InputError(f"{log.name}: has a sample every {step:.3g} s, too few for waves. Check the time's unit.")
     length = min(length or span, span)
     numbers, starts = np.unique((log.time - first + step / 2) // length, return_index=True)
     for number, start, stop in zip(numbers, starts, [*starts[1:], len(log.time)], strict=True):

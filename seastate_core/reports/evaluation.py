@@ -25,8 +25,7 @@ def write_report(evaluation: Evaluation, path: Path, *, overwrite: bool) -> None
     from seastate_core.reports.page import write_page
 
     figures: dict[str, Figure] = {
-        QUANTITIES[name].long_name.capitalize(): target_figure(evaluation, name)
-        for name in evaluation.estimates
+        QUANTITIES[name].long_name.capitalize(): target_figure(evaluation, name) for name in evaluation.estimates
     }
     figures["Training"] = history_figure(evaluation.card.history)
     values = {

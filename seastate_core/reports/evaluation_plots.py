@@ -32,9 +32,7 @@ def history_figure(history: History) -> Figure:
     figure = Figure(figsize=(10.5, 3.0), layout="constrained")
     axes, epochs = figure.subplots(), range(1, len(history.epochs) + 1)
     axes.semilogy(epochs, [epoch.training for epoch in history.epochs], ".-", color=BLUE, label="training")
-    axes.semilogy(
-        epochs, [epoch.validation for epoch in history.epochs], ".-", color=ORANGE, label="validation"
-    )
+    axes.semilogy(epochs, [epoch.validation for epoch in history.epochs], ".-", color=ORANGE, label="validation")
     axes.axvline(history.best_epoch, color=GREY, linewidth=0.8, label="kept")
     axes.set(xlabel="epoch", ylabel="scaled mean squared error")
     axes.legend(frameon=False)

@@ -74,12 +74,8 @@ def simulate(
         needed, free = n * bytes_a_record(variables | _LABELS), shutil.disk_usage(draft.parent).free
         if needed > free:
             mend = "Ask for fewer records" + (", or pass --no-series." if series else ".")
-            raise InputError(
-                f"{path}: needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free. {mend}"
-            )
-        observer.note(
-            f"{n:,} records of {vessel.name} in {sea.name} seas, seed {source.seed}, {needed / 1e9:.2f} GB"
-        )
+            raise InputError(f"{path}: needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free. {mend}")
+        observer.note(f"{n:,} records of {vessel.name} in {sea.name} seas, seed {source.seed}, {needed / 1e9:.2f} GB")
         writer = Writer(draft, n)
         writer.add_coordinates({"record": Coordinate(range(n), *QUANTITIES["record"]), **coordinates})
         writer.add_variables(_LABELS, _LABEL_CHUNK)

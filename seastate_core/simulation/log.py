@@ -67,9 +67,7 @@ def simulate_log(
     truth = {name: float(labels[0]) for name, labels in records.labels().items()}
     omega_p, nyquist = truth["omega_p"], math.pi * pinned.rate
     if 2 * omega_p > nyquist:
-        raise InputError(
-            f"A rate of {pinned.rate:g} Hz misses these waves. Give {2 * omega_p / math.pi:.2f} or more."
-        )
+        raise InputError(f"A rate of {pinned.rate:g} Hz misses these waves. Give {2 * omega_p / math.pi:.2f} or more.")
 
     heave, roll, pitch = next(records.groups())[1][:, 0].astype(float)
     frame = pd.DataFrame(

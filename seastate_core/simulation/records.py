@@ -65,7 +65,7 @@ class Records:
         amplitude = np.empty(starts[-1], np.complex64)
         waves.draw_components(
             self.source.seed, self._drawn[rows].start, self.systems.table[rows], self._bands[rows], counts,
-            sea.band is not None, sea.amplitudes == "gaussian", omega, cos, sin, amplitude,
+            sea.even_frequencies, sea.amplitudes == "gaussian", omega, cos, sin, amplitude,
         )  # fmt: skip
         return Components(starts, omega, cos, sin, amplitude)
 

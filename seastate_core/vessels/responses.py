@@ -35,8 +35,9 @@ class Responses:
         """The signed encounter frequencies, and the complex motions (3, component), of the records `rows`."""
         omega_e, motions = np.empty(waves.omega.size), np.empty((3, waves.omega.size), np.complex64)
         hulls, starts, omega, cos = self.hulls[rows], waves.starts, waves.omega, waves.cos_heading
+        heave, roll, pitch = motions
         responses.apply_closed_form(
-            hulls, speed, starts, omega, cos, waves.sin_heading, waves.amplitude, omega_e, tuple(motions)
+            hulls, speed, starts, omega, cos, waves.sin_heading, waves.amplitude, omega_e, (heave, roll, pitch)
         )
         if self.errors is not None:
             responses.apply_model_error(hulls, self.errors[rows], starts, omega, cos, motions)
@@ -48,9 +49,7 @@ def draw_responses(vessel: Vessel, seed: int, records: range, *, perturb: bool) 
     if not perturb:
         return Responses(hulls)
     random = normals(seed, records, counter.VESSEL, 17).T
-    return Responses(
-        hulls * np.exp(_HULL_UNCERTAINTY * random[:, :5]), random[:, 5:].copy().reshape(-1, 3, 4)
-    )
+    return Responses(hulls * np.exp(_HULL_UNCERTAINTY * random[:, :5]), random[:, 5:].copy().reshape(-1, 3, 4))
 
 
 def response(vessel: Vessel, *, omega: Array | float, wave_heading: Array | float, speed: float) -> Array:

@@ -15,6 +15,7 @@ WATER_DENSITY = 1025.0
 # Added inertia in roll, as a share of the dry inertia, and a usual gyradius as a share of the breadth.
 _ADDED_ROLL_INERTIA = 0.15
 _GYRADIUS_SHARE = 0.35
+_ROLL_DAMPING = 0.1
 _PRESETS = Path(__file__).parent / "presets"
 
 Positive = Annotated[float, Field(gt=0, strict=True)]
@@ -39,7 +40,9 @@ class Vessel(Settings):
     gm: Length | None = None
     roll_period: Annotated[Positive, Field(le=120)] | None = None
     roll_gyradius: Length | None = None
-    roll_damping: Share = 0.1
+    pitch_gyradius: Length | None = None
+    kg: Length | None = None
+    roll_damping: Share | None = None
     moored: bool = False
     response: Response = Response()
 
@@ -57,7 +60,7 @@ class Vessel(Settings):
         if max(self.breadth, self.draught) > self.length:
             raise ValueError("breadth or draught is greater than length. Give all three in metres")
         if self.mass is not None:
-            implied = self._mass_over_box
+            implied = self.mass / self._box_mass
             if not 0.05 <= implied <= 1:
                 raise ValueError(
                     f"a mass of {self.mass:g} kg makes the block coefficient {implied:.3g}, outside 0.05 to 1. "
@@ -72,9 +75,13 @@ class Vessel(Settings):
         return self.response.model == "surface"
 
     @property
-    def _mass_over_box(self) -> float:
-        assert self.mass and self.length and self.breadth and self.draught
-        return self.mass / (WATER_DENSITY * self.length * self.breadth * self.draught)
+    def _box_mass(self) -> float:
+        return WATER_DENSITY * (self.length or 0) * (self.breadth or 0) * (self.draught or 0)
+
+    @property
+    def displacement(self) -> float:
+        """In kilograms."""
+        return self.mass or (self.block_coefficient or 0) * self._box_mass
 
     @property
     def hull(self) -> tuple[float, float, float, float, float]:
@@ -87,8 +94,8 @@ class Vessel(Settings):
             assert self.gm
             gyradius = self.roll_gyradius or _GYRADIUS_SHARE * self.breadth
             roll_period = math.tau * gyradius * math.sqrt((1 + _ADDED_ROLL_INERTIA) / (GRAVITY * self.gm))
-        effective_breadth = (self.block_coefficient or self._mass_over_box) * self.breadth
-        return self.length, effective_breadth, self.draught, roll_period, self.roll_damping
+        effective_breadth = (self.block_coefficient or self.displacement / self._box_mass) * self.breadth
+        return self.length, effective_breadth, self.draught, roll_period, self.roll_damping or _ROLL_DAMPING
 
 
 def load_vessel(vessel: Vessel | PathLike) -> Vessel:

@@ -86,9 +86,7 @@ class Sea(Settings):
         if sum(getattr(self, period) is not None for period in PERIODS) != 1:
             raise ValueError("give exactly one of tp, t1 and omega_p")
         if not 64 <= self.samples <= MAX_SAMPLES:
-            raise ValueError(
-                f"duration times rate is {self.samples:,} samples. A record holds 64 to {MAX_SAMPLES:,}"
-            )
+            raise ValueError(f"duration times rate is {self.samples:,} samples. A record holds 64 to {MAX_SAMPLES:,}")
         if self.wave_heading[1] - self.wave_heading[0] > 360:
             raise ValueError("wave_heading spans more than 360 degrees")
         return self
@@ -96,6 +94,10 @@ class Sea(Settings):
     @property
     def samples(self) -> int:
         return round(self.duration * self.rate)
+
+    @property
+    def even_frequencies(self) -> bool:
+        return self.band is not None or self.amplitudes == "fixed"
 
     @property
     def period(self) -> tuple[str, tuple[float, float]]:

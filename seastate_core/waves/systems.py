@@ -60,12 +60,16 @@ class Systems:
         if sea.band:
             bands = np.tile([sea.band.low, sea.band.high], (*omega_p.shape, 1))
             counts = np.full(omega_p.shape, sea.band.count)
+        elif sea.even_frequencies:
+            # One sinusoid to each Fourier bin keeps the record's variance as fixed as the amplitudes.
+            bands = omega_p[..., None] * _SPAN
+            counts = np.clip(np.ptp(bands, axis=2) * sea.duration / (2 * np.pi) + 2, 2, _COMPONENT_LIMITS[1])
         else:
             bands = omega_p[..., None] * _SPAN
             # A few sinusoids to each of the record's Fourier bins at the peak make it Gaussian, and never repeat.
             bins = np.log(_SPAN[1] / _SPAN[0]) * omega_p * sea.duration / (2 * np.pi)
-            counts = np.clip(_COMPONENTS_A_BIN * bins, *_COMPONENT_LIMITS).astype(np.int64)
-        return bands, counts * (self.table[..., waves.LEVEL] > 0)
+            counts = np.clip(_COMPONENTS_A_BIN * bins, *_COMPONENT_LIMITS)
+        return bands, counts.astype(np.int64) * (self.table[..., waves.LEVEL] > 0)
 
 
 def _shape_moments(sea: Sea, gamma: Array, tail: Array) -> Array:
@@ -80,9 +84,7 @@ def draw_systems(sea: Sea, seed: int, records: range) -> Systems:
     """The first system is the highest. The others are 0.2 to 1 times as high, and `hs` is that of all together."""
     slots, log = sea.systems[1], sea.distribution == "log-uniform"
     random = uniforms(seed, records, counter.SEA, 2 + 6 * slots)
-    period_u, gamma_u, tail_u, heading_u, spreading_u, height_u = (
-        random[2:].reshape(slots, 6, -1).transpose(1, 2, 0)
-    )
+    period_u, gamma_u, tail_u, heading_u, spreading_u, height_u = random[2:].reshape(slots, 6, -1).transpose(1, 2, 0)
 
     gamma, tail = between(*sea.gamma, gamma_u, log=log), between(*sea.tail, tail_u)
     shape = _shape_moments(sea, gamma, tail)

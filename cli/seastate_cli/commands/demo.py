@@ -9,7 +9,7 @@ _SEA = {"hs": 1.5, "tp": 7.0, "wave_heading": 140.0, "speed": 1.0}
 
 
 def demo(workdir: Workdir = None) -> None:
-    """Run the whole chain small: simulate, train, evaluate and estimate."""
+    """Simulate, train, evaluate and estimate, in a minute."""
     import seastate_core as core
     from seastate_cli.terminal import Terminal, show_table
     from seastate_core.estimation.results import as_rows
@@ -36,9 +36,7 @@ def demo(workdir: Workdir = None) -> None:
     echo()
     show_table(score_table(evaluation))
     echo(
-        "\nThe log's true sea has hs {hs:g} m, tp {tp:g} s and wave heading {wave_heading:g} degrees.\n".format(
-            **_SEA
-        )
+        "\nThe log's true sea has hs {hs:g} m, tp {tp:g} s and wave heading {wave_heading:g} degrees.\n".format(**_SEA)
     )
     show_estimates(as_rows(result))
     echo(f"\nOpen the report: {printable(report)}")

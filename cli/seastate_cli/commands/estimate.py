@@ -17,9 +17,7 @@ def _cell(row: dict[str, Any], name: str) -> str:
     if row[name] is None:
         return "–"
     interval = (
-        ""
-        if row[f"{name}_low"] is None
-        else f"\n{row[f'{name}_low']:.{decimals}f}–{row[f'{name}_high']:.{decimals}f}"
+        "" if row[f"{name}_low"] is None else f"\n{row[f'{name}_low']:.{decimals}f}–{row[f'{name}_high']:.{decimals}f}"
     )
     return f"{row[name]:.{decimals}f}{interval}"
 
@@ -29,45 +27,31 @@ def show_estimates(rows: list[dict[str, Any]]) -> None:
     from seastate_cli.terminal import show_table
 
     names = [name for name in ESTIMATES if any(row[name] is not None for row in rows)] or ["hs"]
-    numbers = {
-        flag: number for number, flag in enumerate(dict.fromkeys(f for row in rows for f in row["flags"]), 1)
-    }
+    numbers = {flag: number for number, flag in enumerate(dict.fromkeys(f for row in rows for f in row["flags"]), 1)}
     titles = [f"{name.replace('_', ' ')}\n{QUANTITIES[name].units}" for name in names]
     table = [["window", *titles, *(["flags"] if numbers else [])]]
     for row in rows:
         span = row["start"] if isinstance(row["start"], str) else f"{row['start']:.0f}–{row['end']:.0f} s"
         flags = [" ".join(f"[{numbers[flag]}]" for flag in row["flags"])] if numbers else []
-        table.append(
-            [f"{printable(Path(row['file']).name)}\n{span}", *(_cell(row, name) for name in names), *flags]
-        )
+        table.append([f"{printable(Path(row['file']).name)}\n{span}", *(_cell(row, name) for name in names), *flags])
     show_table(table)
     for flag, number in numbers.items():
         echo(f"[{number}] {printable(flag)}")
 
 
 def estimate(
-    logs: Annotated[
-        list[Path], Argument(metavar="LOG...", help="CSV files with columns such as time_s, heave_up_m.")
-    ],
+    logs: Annotated[list[Path], Argument(metavar="LOG...", help="CSV files with columns such as time_s, heave_up_m.")],
     model: Annotated[
         Path | None,
         Option("--model", metavar="MODEL", help="A trained model. Default: the newest in the work folder."),
     ] = None,
     window: Annotated[str, Option(metavar="T|all", help="The length of each estimate's window.")] = "20min",
     heave: Annotated[str | None, Option(metavar="up|down", help="Which way heave is positive.")] = None,
-    angles: Annotated[
-        str | None, Option(metavar="deg|rad", help="The unit of angles that name none.")
-    ] = None,
-    speed: Annotated[
-        str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn, in place of a column.")
-    ] = None,
-    rate: Annotated[
-        float | None, Option(metavar="HZ", help="Samples a second, in place of a time column.")
-    ] = None,
+    angles: Annotated[str | None, Option(metavar="deg|rad", help="The unit of angles that name none.")] = None,
+    speed: Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn, in place of a column.")] = None,
+    rate: Annotated[float | None, Option(metavar="HZ", help="Samples a second, in place of a time column.")] = None,
     as_json: Json = False,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="X.csv", help="Also write the results.")
-    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="X.csv", help="Also write the results.")] = None,
     overwrite: Overwrite = False,
     workdir: Workdir = None,
 ) -> None:

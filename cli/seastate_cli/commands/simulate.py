@@ -21,25 +21,15 @@ def simulate(
     hs: Annotated[float | None, Option(metavar="M", help="Significant wave height.")] = None,
     tp: Annotated[float | None, Option(metavar="S", help="Peak period.")] = None,
     t1: Annotated[float | None, Option(metavar="S", help="Mean period, instead of --tp.")] = None,
-    wave_heading: Annotated[
-        float | None, Option(metavar="DEG", help="180 is head seas, 90 from starboard.")
-    ] = None,
-    gamma: Annotated[
-        float | None, Option(metavar="G", help="JONSWAP peakedness; 1 is Pierson-Moskowitz.")
-    ] = None,
-    spreading: Annotated[
-        float | None, Option(metavar="S", help="The s of cos^2s(angle/2) spreading.")
-    ] = None,
+    wave_heading: Annotated[float | None, Option(metavar="DEG", help="180 is head seas, 90 from starboard.")] = None,
+    gamma: Annotated[float | None, Option(metavar="G", help="JONSWAP peakedness; 1 is Pierson-Moskowitz.")] = None,
+    spreading: Annotated[float | None, Option(metavar="S", help="The s of cos^2s(angle/2) spreading.")] = None,
     speed: Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn.")] = None,
     heading: Annotated[float, Option(metavar="DEG", help="The compass heading in a CSV log.")] = 0.0,
     duration: Annotated[str | None, Option(metavar="T", help="Of a record, as in 20min or 3h.")] = None,
-    rate: Annotated[
-        float | None, Option(metavar="HZ", help="Samples a second. Default for a CSV log: 10.")
-    ] = None,
+    rate: Annotated[float | None, Option(metavar="HZ", help="Samples a second. Default for a CSV log: 10.")] = None,
     no_perturb: Annotated[bool, Option("--no-perturb", help="Keep the response exact in open seas.")] = False,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="X.zarr|X.csv", help="Where to write.")
-    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="X.zarr|X.csv", help="Where to write.")] = None,
     overwrite: Overwrite = False,
     workdir: Workdir = None,
 ) -> None:
@@ -60,11 +50,8 @@ def simulate(
         "gamma": gamma,
         "spreading": spreading,
     }
-    given |= {
-        "speed": speed and parse_speed(speed),
-        "duration": duration and parse_duration(duration),
-        "rate": rate,
-    }  # type: ignore[dict-item]
+    given["speed"] = None if speed is None else parse_speed(speed)
+    given["duration"], given["rate"] = None if duration is None else parse_duration(duration), rate
     pins = {name: value for name, value in given.items() if value is not None}
 
     import seastate_core as core
@@ -80,9 +67,7 @@ def simulate(
             terminal.note(f"Simulated {state}, seed {truth['seed']}")
         else:
             assert n is not None
-            seas = core.load_sea(sea, vessel).replace(
-                **pins, **({"perturb_response": False} if no_perturb else {})
-            )
+            seas = core.load_sea(sea, vessel).replace(**pins, **({"perturb_response": False} if no_perturb else {}))
             output = core.simulate(
                 vessel, n, sea=seas, seed=seed, series=not no_series, output=output, overwrite=overwrite,
                 workdir=workdir, observer=terminal,

@@ -9,23 +9,15 @@ from seastate_cli.text import printable
 
 def train(
     dataset: Dataset = None,
-    arch: Annotated[
-        str, Option(metavar="NAME", help="spectral, mlp, rescnn, rescnn-sp or mlstm.")
-    ] = "spectral",
+    arch: Annotated[str, Option(metavar="NAME", help="spectral, mlp, rescnn, rescnn-sp or mlstm.")] = "spectral",
     attn: Annotated[str, Option(metavar="none|ca|resca", help="Attention, for the last three.")] = "none",
     motions: Annotated[str, Option(metavar="LIST", help="What the network sees.")] = "heave,roll,pitch",
-    targets: Annotated[
-        str, Option(metavar="LIST", help="What it gives. Default: the sea's.", show_default=False)
-    ] = "",
-    epochs: Annotated[
-        int | None, Option(metavar="N", help="Train for this many, unless it stops early.")
-    ] = None,
+    targets: Annotated[str, Option(metavar="LIST", help="What it gives. Default: the sea's.", show_default=False)] = "",
+    epochs: Annotated[int | None, Option(metavar="N", help="Train for this many, unless it stops early.")] = None,
     max_minutes: Annotated[float | None, Option(metavar="M", help="End within this. Default: 20.")] = None,
     seed: Seed = None,
     device: Device = "auto",
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="MODEL", help="The folder to write.")
-    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="MODEL", help="The folder to write.")] = None,
     overwrite: Overwrite = False,
     workdir: Workdir = None,
 ) -> None:

@@ -19,9 +19,7 @@ class _SqueezeExcitation(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         squeezed = channels // 16
-        self.gate = nn.Sequential(
-            nn.Linear(channels, squeezed), nn.ReLU(), nn.Linear(squeezed, channels), nn.Sigmoid()
-        )
+        self.gate = nn.Sequential(nn.Linear(channels, squeezed), nn.ReLU(), nn.Linear(squeezed, channels), nn.Sigmoid())
 
     def forward(self, features: Tensor) -> Tensor:
         gate: Tensor = self.gate(features.mean(dim=2))
@@ -53,9 +51,7 @@ class ConvolutionBlocks(nn.Module):
         self.attention = None
         if shape.attention != "none":
             self.attention = CrossAttention(_MIDDLE, steps, residual=shape.attention == "resca")
-        self.third = nn.Sequential(
-            _module(_MIDDLE, CHANNELS), *([_SqueezeExcitation(CHANNELS)] if excite else [])
-        )
+        self.third = nn.Sequential(_module(_MIDDLE, CHANNELS), *([_SqueezeExcitation(CHANNELS)] if excite else []))
 
     def forward(self, series: Tensor) -> Tensor:
         x = self.first(series)

@@ -15,9 +15,7 @@ class Spectral(nn.Module):
         super().__init__()
         self.embed = nn.Linear(shape.inputs[0] + shape.context, _WIDTH)
         self.blocks = nn.ModuleList(
-            nn.Sequential(
-                nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.SiLU(), nn.Linear(_WIDTH, _WIDTH)
-            )
+            nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.SiLU(), nn.Linear(_WIDTH, _WIDTH))
             for _ in range(_BLOCKS)
         )
         self.head = nn.Linear(_WIDTH, shape.outputs + len(shape.targets))

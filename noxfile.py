@@ -1,0 +1,52 @@
+"""`nox` runs lint, types, tests and the demo. `nox -s benchmarks` runs only when asked."""
+
+import nox
+
+nox.options.sessions = ["lint", "types", "tests", "demo"]
+nox.options.reuse_venv = "yes"
+nox.options.default_venv_backend = "venv"
+
+PROJECT = nox.project.load_toml("pyproject.toml")
+TORCH = "torch==2.13.0"
+
+
+def install(session: nox.Session, *groups: str, extras: str = "[all]") -> None:
+    # Torch comes first, so that the package's range does not pull in a larger build.
+    session.install(TORCH)
+    session.install("-e", f".{extras}", *nox.project.dependency_groups(PROJECT, *groups))
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    session.install(*nox.project.dependency_groups(PROJECT, "lint"))
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.install("--no-deps", "-e", ".")
+    session.run("lint-imports")
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    install(session, "types", extras="")
+    session.run("mypy")
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    install(session, "tests")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session
+def demo(session: nox.Session) -> None:
+    """The README's first command, from a built wheel and outside the checkout."""
+    session.install(TORCH)
+    session.install(".")
+    session.chdir(session.create_tmp())
+    session.run("seastate", "demo")
+
+
+@nox.session
+def benchmarks(session: nox.Session) -> None:
+    install(session, "benchmarks")
+    session.run("python", "benchmarks/simulation.py", *session.posargs)

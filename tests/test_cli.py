@@ -1,0 +1,109 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import xarray as xr
+
+from seastate_cli.app import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SEASTATE_WORKDIR")
+
+    def run(line, *more):
+        monkeypatch.setattr(sys, "argv", ["seastate", *line.split(), *map(str, more)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        out, err = capsys.readouterr()
+        code = exit_.value.code
+        return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
+
+    return run
+
+
+def test_the_chain_needs_no_paths(run, tmp_path):
+    _, dataset, _ = run("simulate --vessel usv -n 600")
+    assert dataset.strip() in run("features")[2]
+    assert "peak_density" in xr.open_zarr(dataset.strip())
+    code, model, notes = run("train --arch spectral --epochs 40")
+    assert (code, "minutes" in notes) == (0, True)
+    _, out, notes = run("evaluate --json --report report.html")
+    assert model.strip() in notes
+    assert json.loads(out)["n"] == 60
+    assert json.loads(out)["metrics"]["hs"]["nse"] > 0.9
+    assert (tmp_path / "report.html").read_text().count("data:image/png") == 4
+    assert "RMSE" in run("evaluate")[1]
+
+
+def test_a_simulated_log_is_estimated_as_json_table_and_csv(run, open_model):
+    run("simulate --vessel usv --sea open --hs 2 --tp 8 --speed 2kn --duration 40min --seed 1 -o =a.csv")
+    assert pd.read_csv("=a.csv").speed_mps[0] == pytest.approx(1.0289)
+    rows = json.loads(run("estimate =a.csv --json -o out.csv --model", open_model)[1])
+    assert [(row["file"], row["start"], row["end"]) for row in rows] == [("=a.csv", 0, 1200), ("=a.csv", 1200, 2400)]
+    assert rows[0]["hs"] == pytest.approx(2, rel=0.15)
+    written = pd.read_csv("out.csv")
+    assert (written.hs[0], written.file[0]) == (rows[0]["hs"], "./=a.csv")
+    assert f"{rows[1]['hs']:.2f}" in run("estimate =a.csv --model", open_model)[1]
+
+
+def test_a_vessels_name_stays_text(run, tmp_path):
+    name = "<script>[/bold]\\u001b[2J../x"
+    (tmp_path / "v.toml").write_text(f'name = "{name}"\nlength=8\nbreadth=2\ndraught=0.5\nmass=4000\ngm=1')
+    _, path, notes = run("simulate --vessel v.toml -n 40 --no-series")
+    assert "<script>[/bold]\\x1b[2J../x" in notes
+    assert (tmp_path / path.strip()).parent == tmp_path / "runs"
+    run("train --epochs 1")
+    run("evaluate --report r.html")
+    assert "&lt;script&gt;" in (tmp_path / "r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("simulate --vessel usv -n 0", "Ask for 1"),
+        ("simulate --vessel usv -n many", "Invalid value for '-n'"),
+        ("simulate --vessel usv", "Give -n"),
+        ("simulate --vessel yacht -n 1", "no such vessel"),
+        ("simulate --vessel usv --sea calm -n 1", "no such sea"),
+        ("simulate --vessel usv --hs -1 -o a.csv", "hs is -1"),
+        ("simulate --vessel usv --hs nan -o a.csv", "hs is nan"),
+        ("simulate --vessel usv --speed fast -o a.csv", "not a speed"),
+        ("simulate --vessel usv --duration 9999h -o a.csv", "duration is"),
+        ("simulate --vessel usv --tp 4 --rate 0.5 -o a.csv", "misses these waves"),
+        ("simulate --vessel usv -n 1 --seed -1", "seed"),
+        ("features", "holds no dataset"),
+        ("features .", "not a whole seastate dataset"),
+        ("train nothing.zarr", "no such dataset"),
+        ("train --arch transformer", "not a network"),
+        ("train --arch mlp --attn ca", "has no attention"),
+        ("train --motions heave,yaw", "not a motion"),
+        ("train --max-minutes 0", "above 0"),
+        ("evaluate", "holds no model"),
+        ("estimate a.csv --model nothing", "no such model"),
+        ("estimate a.csv --window 10s", "too short"),
+        ("estimate a.csv --heave sideways", "'up' or 'down'"),
+        ("estimate a.csv -o a.csv --overwrite", "one of the logs"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_no_output(run, tmp_path, line, message):
+    code, out, err = run(line)
+    assert (code != 0, out, err.count("Error")) == (True, "", 1)
+    assert message in err
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def imported_by(*arguments, cwd):
+    command = [sys.executable, "-X", "importtime", "-m", "seastate_cli", *arguments]
+    log = subprocess.run(command, capture_output=True, text=True, check=True, cwd=cwd).stderr
+    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_commands_import_only_what_they_need(tmp_path):
+    for_help = imported_by("--help", cwd=tmp_path)
+    assert "typer" in for_help
+    assert not for_help & {"numpy", "numba", "torch", "pydantic"}
+    assert not imported_by("simulate", "--vessel", "usv", "-n", "1", cwd=tmp_path) & {"torch", "xarray", "matplotlib"}
