@@ -44,9 +44,7 @@ _REVERSED = (
     'the phases have the opposite sign (a conjugate time factor): swap phase_convention between "lead" and "lag". '
     'If they do not, the headings are 180° out ("from" read as "towards"): swap both heading_zero and heading_90'
 )
-_PITCH_REVERSED = (
-    'swap pitch_positive between "bow down" and "bow up", or heading_zero between "following" and "head"'
-)
+_PITCH_REVERSED = 'swap pitch_positive between "bow down" and "bow up", or heading_zero between "following" and "head"'
 _ROLL_REVERSED = (
     'swap roll_positive between "starboard down" and "starboard up", '
     'or heading_90 between "from starboard" and "from port"'
@@ -57,7 +55,7 @@ def wave_number(omega: NDArray[Any], depth: float | None) -> NDArray[Any]:
     """The k, in rad/m, that solves ω² = g k tanh(k depth)."""
     deep = omega**2 / GRAVITY
     if depth is None:
-        return deep
+        return np.asarray(deep)
     target = deep * depth
     kh = target / np.sqrt(np.tanh(target))
     for _ in range(4):
@@ -114,6 +112,11 @@ class _Limits:
     def settles(self, ratio: NDArray[Any], limit: complex = 1) -> bool:
         return self.holds(ratio, limit) or bool(abs(ratio[0] - limit) < _VERY_NEAR)
 
+    def is_reversed(self, ratio: NDArray[Any]) -> bool:
+        """Above a resonance a motion is rightly reversed, but then it falls as the waves shorten."""
+        opposite = bool((abs(np.angle(-ratio[:2])) < 0.5).all())
+        return self.holds(ratio, -1) or (opposite and 0.8 < abs(ratio[0]) < min(2, abs(ratio[1])))
+
 
 def _unit_fault(table: ResponseTable) -> str | None:
     read = _Limits(table)
@@ -127,7 +130,7 @@ def _unit_fault(table: ResponseTable) -> str | None:
     riding = abs(read.heave - 1) < _NEAR
     tilt = read.size[read.tilt]
     # Towards long waves, unstated shallow water steepens the slope without bound, so look at all that the hull rides.
-    if riding[0] and riding.any() and 0.4 < np.median(tilt[riding]) < 2.5:
+    if riding[0] and 0.4 < np.median(tilt[riding]) < 2.5:
         return None
     for factor, power, frequency_slip in _FREQUENCY_SLIPS:
         mended = _Limits(table, factor * table.omega**power)
@@ -137,9 +140,7 @@ def _unit_fault(table: ResponseTable) -> str | None:
             if mended.settles(mended.heave) and mended.settles(size) and 0.6 < np.median(size[rides]) < 1.6:
                 slips = ", and ".join(filter(None, (frequency_slip, rotation_slip)))
                 return f"{read.tilt} follows the slope of long waves only if {slips}" if slips else None
-    if riding[0] and (
-        np.quantile(tilt[riding], 0.25) > 5 or (0 < tilt[0] < 0.1 and read.holds(tilt, tilt[0]))
-    ):
+    if riding[0] and (np.quantile(tilt[riding], 0.25) > 5 or (0 < tilt[0] < 0.1 and read.holds(tilt, tilt[0]))):
         return (
             f"{read.tilt} is {tilt[0]:.3g} times the slope of the longest waves, not 1. Check rotation_unit "
             "(deg/m or rad/m), frequency_unit (Hz or rad/s) and, for WAMIT, ulen"
@@ -148,15 +149,13 @@ def _unit_fault(table: ResponseTable) -> str | None:
 
 
 def _phase_fault(read: _Limits) -> str | None:
+    heave = read.ratio.get("heave", read.heave)
+    if read.settles(heave, -1) or read.is_reversed(heave):
+        return 'heave is opposite to long waves: swap heave_positive between "up" and "down", or correct axes'
     if not read.settles(read.heave):
         return None
-    heave = read.ratio.get("heave", read.heave)
-    if read.settles(heave, -1):
-        return 'heave is opposite to long waves: swap heave_positive between "up" and "down", or correct axes'
     if read.settles(heave, 1j) or read.settles(heave, -1j):
-        return (
-            "heave is a quarter of a cycle from long waves. Give phases from the crest, not a zero crossing"
-        )
+        return "heave is a quarter of a cycle from long waves. Give phases from the crest, not a zero crossing"
     if read.tilt is None or not read.settles(read.size[read.tilt]):
         return None
     if read.overlap[read.tilt][0] < 0.75 * read.size[read.tilt][0]:
@@ -179,7 +178,6 @@ def _sign_fault(read: _Limits) -> str | None:
             return f"roll and pitch are both opposite to the slope of long waves. Most often {_REVERSED}"
         also = "" if roll[0].real > 0.7 else f". Or {_REVERSED}"
         return f"pitch is opposite to the slope of long waves: {_PITCH_REVERSED}{also}"
-    # Above its resonance roll is rightly reversed, and passes through −1.
-    if read.holds(roll, -1):
+    if read.is_reversed(roll):
         return f"roll is opposite to the slope of long waves: {_ROLL_REVERSED}"
     return None

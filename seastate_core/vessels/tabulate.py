@@ -66,9 +66,7 @@ def make_table(
     if _on_one_side(np.sin(headings)):
         headings, grid = _mirror(headings, -headings, grid, _signs(names, _NEGATED_ATHWART))
     _require_circle(headings, given, place)
-    return ResponseTable(
-        speeds, headings, omegas, names, grid, length, breadth, draught, depth, lacks_roll_damping
-    )
+    return ResponseTable(speeds, headings, omegas, names, grid, length, breadth, draught, depth, lacks_roll_damping)
 
 
 def is_symmetric(table: ResponseTable, tolerance: float) -> bool:
@@ -108,7 +106,7 @@ def _wrap(headings: NDArray[Any]) -> NDArray[Any]:
     """Into 0 to below 2π, with rounded following and head seas made exact."""
     half_turns = np.round(headings / math.pi)
     on_centreline = abs(headings - half_turns * math.pi) < _SAME_HEADING
-    return np.where(on_centreline, half_turns % 2 * math.pi, headings % math.tau)
+    return np.asarray(np.where(on_centreline, half_turns % 2 * math.pi, headings % math.tau))
 
 
 def _signs(motions: Sequence[str], negated: Sequence[str]) -> NDArray[Any]:
@@ -118,7 +116,7 @@ def _signs(motions: Sequence[str], negated: Sequence[str]) -> NDArray[Any]:
 def _peaks(grid: NDArray[Any], motions: Sequence[str]) -> NDArray[Any]:
     """The largest value among motions of the same unit, since one alone may be nothing but rounding."""
     peaks, turns = abs(grid).max(axis=(0, 1, 2)), np.isin(motions, ROTATIONS)
-    return np.where(turns, peaks.max(where=turns, initial=0), peaks.max(where=~turns, initial=0))
+    return np.array([peaks[turns == turn].max() for turn in turns])
 
 
 def _ascending(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from seastate_core.errors import InputError
-from seastate_core.quantities import ALL_MOTIONS, ANGLE_UNITS, SPEED_UNITS
+from seastate_core.quantities import ALL_MOTIONS, ANGLE_UNITS, LENGTH_UNITS, SPEED_UNITS
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.table import ResponseTable
 from seastate_core.vessels.tabulate import ROTATIONS, make_table
@@ -27,6 +27,7 @@ STANDARD = TableOptions(
     phase_convention="lead",
     axes="forward-port-up",
 )
+LENGTHS = {**LENGTH_UNITS, "in": 0.0254, "km": 1000.0}
 _POSITIVE = ("forward", "port", "up", "starboard down", "bow down", "bow to port")
 _CHOICES = {
     "frequency_unit": '"rad/s", "Hz" or "s"',
@@ -63,23 +64,29 @@ def require_declared(
         )
 
 
-def from_polar(
-    path: Path, conventions: TableOptions, amplitude: NDArray[Any], phase: NDArray[Any]
-) -> NDArray[Any]:
+def length_unit(place: object, gravity: float) -> float:
+    """The size in metres of the unit of length in which gravity has this value."""
+    for size in LENGTHS.values():
+        if abs(gravity * size / GRAVITY - 1) < 0.03:
+            return size
+    raise InputError(
+        f"{place}: a gravity of {gravity:g} fits no unit of length. Run the solver in metres or feet, and seconds."
+    )
+
+
+def from_polar(path: Path, conventions: TableOptions, amplitude: NDArray[Any], phase: NDArray[Any]) -> NDArray[Any]:
     assert conventions.phase_unit
     # Unwrapped phases run to a few turns, and degrees soon pass that.
     if conventions.phase_unit == "rad" and abs(phase).max() > 10 * math.tau:
-        raise InputError(
-            f'{path}: a phase of {abs(phase).max():g} is too large for radians. Set phase_unit = "deg".'
-        )
+        raise InputError(f'{path}: a phase of {abs(phase).max():g} is too large for radians. Set phase_unit = "deg".')
     return np.asarray(amplitude * np.exp(1j * ANGLE_UNITS[conventions.phase_unit] * phase))
 
 
 def to_omega(conventions: TableOptions, frequency: NDArray[Any]) -> NDArray[Any]:
     if conventions.frequency_unit == "s":
         with np.errstate(divide="ignore"):
-            return math.tau / frequency
-    return frequency * (math.tau if conventions.frequency_unit == "Hz" else 1)
+            return np.asarray(math.tau / frequency)
+    return np.asarray(frequency * (math.tau if conventions.frequency_unit == "Hz" else 1))
 
 
 def to_wave_heading(path: Path, conventions: TableOptions, heading: NDArray[Any]) -> NDArray[Any]:
@@ -91,10 +98,11 @@ def to_wave_heading(path: Path, conventions: TableOptions, heading: NDArray[Any]
     angle = heading * ANGLE_UNITS[conventions.heading_unit]
     if conventions.heading_zero == "head":
         angle = math.pi - angle
-    return -angle if conventions.heading_90 in ("from port", "towards starboard") else angle
+    return np.asarray(-angle if conventions.heading_90 in ("from port", "towards starboard") else angle)
 
 
-def _sign(conventions: TableOptions, motion: str) -> int:
+def motion_sign(conventions: TableOptions, motion: str) -> int:
+    """1 where the file's positive sense is the toolbox's, else -1."""
     index = ALL_MOTIONS.index(motion)
     if declared := getattr(conventions, f"{motion}_positive"):
         return 1 if declared == _POSITIVE[index] else -1
@@ -112,19 +120,23 @@ def convert(
     frequency: NDArray[Any],
     motions: Sequence[str],
     values: NDArray[Any],
+    rotation_length: float = 1.0,
     length: float | None = None,
     breadth: float | None = None,
     draught: float | None = None,
 ) -> ResponseTable:
-    """A table from complex `values` on (speed, heading, frequency, motion), all in the file's `conventions`."""
+    """A table from complex `values` on (speed, heading, frequency, motion), in the file's `conventions`.
+
+    Rotations are for a wave amplitude of `rotation_length` metres, unless they are per unit of slope.
+    """
     omega = to_omega(conventions, frequency)
-    per_metre = ANGLE_UNITS["deg"] if conventions.rotation_unit == "deg/m" else 1.0
+    angle = ANGLE_UNITS["deg"] if conventions.rotation_unit == "deg/m" else 1.0
     if conventions.rotation_unit == "slope":
         rotation = np.where(np.isfinite(omega), omega, 0) ** 2 / GRAVITY
     else:
-        rotation = np.full(omega.shape, per_metre)
+        rotation = np.full(omega.shape, angle / rotation_length)
     scale = np.where(np.isin(motions, ROTATIONS), rotation[:, None], 1)
-    values = values * scale * [_sign(conventions, motion) for motion in motions]
+    values = values * scale * [motion_sign(conventions, motion) for motion in motions]
     return make_table(
         speed=np.multiply(speed, SPEED_UNITS[conventions.speed_unit or "m/s"]),
         wave_heading=to_wave_heading(path, conventions, heading),

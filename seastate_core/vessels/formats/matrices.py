@@ -32,10 +32,7 @@ def read_matrices(path: Path, options: TableOptions) -> ResponseTable:
     first = next(iter(matrices.values()))
     declared = first.declared
     for matrix in matrices.values():
-        if not (
-            np.array_equal(matrix.heading, first.heading)
-            and np.array_equal(matrix.frequency, first.frequency)
-        ):
+        if not (np.array_equal(matrix.heading, first.heading) and np.array_equal(matrix.frequency, first.frequency)):
             raise InputError(
                 f"{matrix.path}: its {matrix.heading.size} headings and {matrix.frequency.size} frequencies are "
                 f"not the {first.heading.size} and {first.frequency.size} of {first.path.name}. "
@@ -89,16 +86,11 @@ def _read_matrix(path: Path) -> _Matrix:
     sheet = read_sheet(path)
     (line, corner_and_headings), *rows = sheet.body
     # Separated by spaces, an empty corner leaves no cell.
-    has_corner = not is_number(corner_and_headings[0]) or (
-        rows and len(rows[0].cells) == len(corner_and_headings)
-    )
+    has_corner = not is_number(corner_and_headings[0]) or (rows and len(rows[0].cells) == len(corner_and_headings))
     titles = corner_and_headings[1:] if has_corner else corner_and_headings
     heading = to_numbers(path, [Row(line, titles)], len(titles), "the headings")[0]
     # Spreadsheets and MATLAB write 1+2i.
-    rows = [
-        Row(line, [re.sub(r"i(?=\)?$)", "j", cell.replace(" ", "")) for cell in cells])
-        for line, cells in rows
-    ]
+    rows = [Row(line, [re.sub(r"i(?=\)?$)", "j", cell.replace(" ", "")) for cell in cells]) for line, cells in rows]
     numbers = to_numbers(path, rows, heading.size + 1, "a frequency, then a response a heading", complex)
     if not numbers[:, 1:].imag.any() and (not rows or "j" not in rows[0].cells[1].lower()):
         raise InputError(

@@ -25,7 +25,7 @@ class TableOptions(Settings):
     frequency_unit: Annotated[Literal["rad/s", "Hz", "s"], _AnyCase] | None = None
     speed_unit: Annotated[Literal["m/s", "kn", "km/h"], _AnyCase] | None = None
     heading_unit: AngleUnit | None = None
-    # The seas at headings of 0° and 90°. "Towards" or "from" alone would leave the sense of rotation open.
+    # The seas at headings of 0° and 90°. "Towards" or "from" alone leaves the sense of rotation open.
     heading_zero: Annotated[Literal["following", "head"], _AnyCase] | None = None
     heading_90: Annotated[BeamSeas, _AnyCase] | None = None
     # "slope" is rotation over the deep-water wave slope, both in the same unit.
@@ -33,7 +33,7 @@ class TableOptions(Settings):
     phase_unit: AngleUnit | None = None
     # What a positive phase or imaginary part is: "lead" goes with exp(+iωt), "lag" with exp(−iωt).
     phase_convention: Annotated[Literal["lead", "lag"], _AnyCase] | None = None
-    # Where x, y and z point, with right-handed rotations. The six keys below override it one motion at a time.
+    # Where x, y and z point, with right-handed rotations. The keys below override it for one motion.
     axes: Annotated[Axes, _AnyCase] | None = None
     surge_positive: Annotated[Literal["forward", "aft"], _AnyCase] | None = None
     sway_positive: Annotated[Literal["port", "starboard"], _AnyCase] | None = None
@@ -45,18 +45,16 @@ class TableOptions(Settings):
     # Of the water that the responses were computed for, in metres.
     depth: Positive | None = None
     long_wave_check: bool | None = None
-    # WAMIT's length scale and gravity, in the run's own units.
+    # WAMIT's length scale. It is in metres, unless the run's gravity shows another unit.
     ulen: Positive | None = None
     gravity: Positive | None = None
-    # Which one to read, where an OrcaFlex or AQWA file holds several.
+    # Which one to read, where a file holds several: by name in OrcaFlex, by number in AQWA and WAMIT.
     vessel_type: str | None = Field(default=None, coerce_numbers_to_str=True)
     draught_name: str | None = Field(default=None, coerce_numbers_to_str=True)
     structure: Annotated[int, Field(ge=1)] | None = None
 
     def overridden_by(self, options: "TableOptions") -> Self:
-        given = {
-            key: value for key in TableOptions.model_fields if (value := getattr(options, key)) is not None
-        }
+        given = {key: value for key in TableOptions.model_fields if (value := getattr(options, key)) is not None}
         if options.axes:
             given = {key: None for key in TableOptions.model_fields if key.endswith("_positive")} | given
         return self.model_copy(update=given)

@@ -1,5 +1,6 @@
 """Reading a RAO file of any format, by its suffix."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -21,9 +22,7 @@ SUFFIXES = {
 _NO_OPTIONS = TableOptions()
 
 
-def read_table(
-    path: Path, options: TableOptions = _NO_OPTIONS, *, roll_damping: float | None = None
-) -> ResponseTable:
+def read_table(path: Path, options: TableOptions = _NO_OPTIONS, *, roll_damping: float | None = None) -> ResponseTable:
     """The responses in a RAO file, or in a folder of matrices, checked against their long-wave limits.
 
     `roll_damping` is a share of critical damping, for files that hold coefficients instead of motions.
@@ -33,8 +32,7 @@ def read_table(
     module = "matrices" if path.is_dir() else SUFFIXES.get(path.suffix.lower())
     if module is None:
         raise InputError(f"{path}: is not a known kind of RAO file. Give one of {', '.join(SUFFIXES)}.")
-    reader = getattr(import_module(f"{__package__}.{module}"), f"read_{module}")
-    table: ResponseTable
+    reader: Callable[..., ResponseTable] = getattr(import_module(f"{__package__}.{module}"), f"read_{module}")
     if module == "capytaine":
         table = reader(path, roll_damping=roll_damping)
         table = replace(table, depth=options.depth or table.depth)

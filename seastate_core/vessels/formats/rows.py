@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,9 +31,7 @@ def read_text(path: Path) -> str:
 
 def split_on_spaces(lines: Sequence[str], start: int = 0) -> list[Row]:
     """The lines from index `start` on that are not blank."""
-    return [
-        Row(number, cells) for number, line in enumerate(lines[start:], start + 1) if (cells := line.split())
-    ]
+    return [Row(number, cells) for number, line in enumerate(lines[start:], start + 1) if (cells := line.split())]
 
 
 def is_number(cell: str) -> bool:
@@ -66,6 +65,13 @@ def to_numbers(path: Path, rows: Sequence[Row], width: int, what: str, kind: typ
     raise InputError(f"{path}: line {line}: {cause} ({what}). Correct it, or export the file again.")
 
 
+def require_whole_end(path: Path, last: Row) -> None:
+    """Refuse a Fortran listing whose last number has lost its end. What is left is still a number."""
+    before, final = (re.sub(r"\d", "0", cell.upper().replace("-", "+").lstrip("+")) for cell in last.cells[-2:])
+    if "E" in before and before != final and before.startswith(final):
+        raise InputError(f"{path}: is cut off in the last number of line {last.line}. Copy it again.")
+
+
 def to_grid(
     path: Path, rows: Sequence[Row], keys: Mapping[str, NDArray[Any]], values: NDArray[Any]
 ) -> tuple[list[NDArray[Any]], NDArray[Any]]:
@@ -77,15 +83,14 @@ def to_grid(
         at = zip(keys, axes, np.unravel_index(cell, shape), strict=True)
         return ", ".join(f"{name} {axis[index]:g}" for name, axis, index in at if axis.size > 1)
 
-    cells, first, inverse = np.unique(
-        np.ravel_multi_index(indices, shape), return_index=True, return_inverse=True
-    )
+    cells, first, inverse = np.unique(np.ravel_multi_index(indices, shape), return_index=True, return_inverse=True)
     differs = (values != values[first[inverse]]).reshape(len(rows), -1).any(axis=1)
     if differs.any():
         repeat = int(differs.argmax())
         raise InputError(
             f"{path}: line {rows[repeat].line} repeats line {rows[first[inverse[repeat]]].line} "
-            f"({describe(cells[inverse[repeat]])}) with other values. Keep one body and loading condition a file."
+            f"({describe(cells[inverse[repeat]])}) with other values. "
+            "Keep one body and loading condition a file."
         )
     if cells.size < math.prod(shape):
         missing = int(np.count_nonzero(cells == np.arange(cells.size)))

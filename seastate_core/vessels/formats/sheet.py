@@ -54,9 +54,7 @@ def read_sheet(path: Path) -> Sheet:
             f"{path}: is cut off at line {body[-1].line}, before the end of its {declared.rows} rows. "
             'Copy it again, or remove the line "# rows" if you shortened it.'
         )
-    return Sheet(
-        path, declared, [Row(number, _split(line, separator)) for number, line in lines[:start]], body
-    )
+    return Sheet(path, declared, [Row(number, _split(line, separator)) for number, line in lines[:start]], body)
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -78,9 +76,7 @@ def _find_numbers(path: Path, lines: list[tuple[int, str]]) -> tuple[int, str]:
             cells = [cell for cell in _split(line, separator) if cell]
             if sum(map(is_number, cells)) > max(2, len(cells) / 2):
                 return index, separator
-    raise InputError(
-        f"{path}: holds no table of numbers. Give a CSV file with a row for each heading and frequency."
-    )
+    raise InputError(f"{path}: holds no table of numbers. Give a CSV file with a row for each heading and frequency.")
 
 
 def _declarations(path: Path, comments: list[tuple[int, str]]) -> Declarations:

@@ -56,9 +56,7 @@ def _recognise(title: str) -> tuple[str, str, str] | None:
     if motion := next((word for word in words[:2] if word in ALL_MOTIONS), None):
         words.remove(motion)
         part = _PARTS[words.pop(0)] if words and words[0] in _PARTS else "amplitude"
-        option = (
-            "phase_unit" if part == "phase" else "rotation_unit" if motion in ROTATIONS else "translation"
-        )
+        option = "phase_unit" if part == "phase" else "rotation_unit" if motion in ROTATIONS else "translation"
         return f"{motion} {part}", option, " ".join(words)
     if words and words[0] in _AXES and words[1:2] not in (["e"], ["encounter"]):
         axis = _AXES[words[0]]
@@ -71,9 +69,7 @@ def find_columns(sheet: Sheet) -> Columns | None:
     for start in reversed(range(len(sheet.preamble))):
         rows = sheet.preamble[start : start + 2]
         if sum(_recognise(cell) is not None for cell in rows[0].cells) >= 3:
-            titles = [
-                " ".join(cells).strip() for cells in zip_longest(*(row.cells for row in rows), fillvalue="")
-            ]
+            titles = [" ".join(cells).strip() for cells in zip_longest(*(row.cells for row in rows), fillvalue="")]
             return _read_titles(sheet, titles, f"{sheet.path}: line {rows[0].line}")
     return None
 
@@ -95,9 +91,7 @@ def _read_titles(sheet: Sheet, titles: list[str], place: str) -> Columns:
             continue
         if words not in _UNITS[option]:
             known = ", ".join(unit.replace(" ", "/") for unit in _UNITS[option])
-            raise InputError(
-                f'{place}: column "{title}" has an unknown unit. Give the {key} in one of {known}.'
-            )
+            raise InputError(f'{place}: column "{title}" has an unknown unit. Give the {key} in one of {known}.')
         if unit := _UNITS[option][words]:
             declared = units.setdefault(option, getattr(sheet.declared, option) or unit)
             if declared != unit:
