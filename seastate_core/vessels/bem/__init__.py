@@ -1,0 +1,1 @@
+"""Responses from Capytaine's boundary element method, on a stand-in hull or a user's mesh."""
