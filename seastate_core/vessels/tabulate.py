@@ -150,13 +150,10 @@ def _require_circle(headings: NDArray[Any], given: NDArray[Any], place: object) 
     gaps = np.diff(headings, append=headings[0] + math.tau)
     if gaps.max() <= _WIDEST_GAP + _SAME_HEADING:
         return
-    start = math.degrees(headings[gaps.argmax()])
+    start, end = np.degrees(np.append(headings, headings[0] or math.tau)[gaps.argmax() :][:2])
     mend = "Give headings from 0° to 180°, at most 60° apart, and check that the file is whole"
     if given.size > 2 and np.ptp(np.unwrap(given)) <= math.radians(math.tau) + _SAME_HEADING:
         mend = 'They look like radians: set heading_unit = "rad"'
     elif given.size > 1 and _on_one_side(np.cos(given)):
         mend += ", or set fore_aft_symmetry = true if bow and stern are alike"
-    raise InputError(
-        f"{place}: has no wave heading between {start:.4g}° and {start + math.degrees(gaps.max()):.4g}° "
-        f"(180° is head seas). {mend}."
-    )
+    raise InputError(f"{place}: has no wave heading between {start:.4g}° and {end:.4g}° (180° is head seas). {mend}.")

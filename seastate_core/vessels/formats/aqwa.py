@@ -63,14 +63,16 @@ def _parameter(path: Path, text: str, label: str) -> float:
 def _read_pages(path: Path, lines: list[str]) -> dict[int, list[Row]]:
     """Each structure's rows. A direction is printed only on its first row, so it is put into the others."""
     structures: dict[int, list[Row]] = {}
-    structure, in_table, direction = 1, False, None
+    structure, in_table, unfinished, direction = 1, False, False, None
     for number, line in enumerate(lines, 1):
         content = line.strip()
         if content == _TITLE:
-            in_table = True
+            in_table = unfinished = True
         elif content == "1" or content.startswith("* *") or "VARIATION WITH" in content:
             # A 1 in the first column is Fortran's new page.
             in_table = False
+            # More pages of RAOs may follow a page break. Only another kind of table shows that none is lost.
+            unfinished &= "VARIATION WITH" not in content
             if match := _STRUCTURE.search(content):
                 structure = int(match[1].replace(" ", ""))
         elif in_table and content[:1].isdigit():
@@ -80,7 +82,7 @@ def _read_pages(path: Path, lines: list[str]) -> dict[int, list[Row]]:
             elif len(cells) == _WIDTH - 1 and direction:
                 cells.insert(2, direction)
             structures.setdefault(structure, []).append(Row(number, cells))
-    if in_table:
+    if unfinished:
         raise InputError(f"{path}: is cut off at line {len(lines)}, within the RAOs. Copy the whole listing.")
     return structures
 

@@ -69,7 +69,7 @@ def _select(sheet: Sheet, wanted: list[int], count: int) -> list[Row]:
         if not last < len(cells) <= count:
             raise InputError(
                 f"{sheet.path}: line {line} has {len(cells)} values under {count} titles. Check that the "
-                "file is whole, and separate the columns with ; if numbers have decimal commas."
+                "row is filled in, and separate the columns with ; if numbers have decimal commas."
             )
     return [Row(line, [cells[column] for column in wanted]) for line, cells in rows]
 

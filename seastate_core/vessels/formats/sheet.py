@@ -14,6 +14,8 @@ from seastate_core.vessels.formats.rows import Row, is_number, read_text
 FORMAT_VERSION = 1
 _SEPARATORS = (";", "\t", "|", ",", " ")
 _PREAMBLE_LINES = 500
+# A spreadsheet's #N/A or #DIV/0! in the first column must not turn its row into a comment.
+_ERROR_CELL = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _DECLARATION = re.compile(r"#\s*([A-Za-z][\w -]{0,40})=(.*)")
 
 
@@ -41,7 +43,7 @@ def read_sheet(path: Path) -> Sheet:
     all_lines = text.split("\n")
     for number, line in enumerate(all_lines, 1):
         content = line.strip(' \t,;|"')
-        if content.startswith("#"):
+        if content.startswith("#") and not _ERROR_CELL.match(content):
             comments.append((number, content))
         elif content:
             lines.append((number, line))

@@ -64,12 +64,20 @@ def _recognise(title: str) -> tuple[str, str, str] | None:
     return None
 
 
+def _with_unit(title: str, below: str) -> str:
+    """A unit that is both in the title and below it counts once."""
+    joined, found = f"{title} {below}".strip(), _recognise(title)
+    repeated = found and _recognise(joined) == (*found[:2], f"{found[2]} {found[2]}")
+    return title if repeated else joined
+
+
 def find_columns(sheet: Sheet) -> Columns | None:
     """The columns, or None if no row above the numbers has their titles. Units may be in a row below them."""
     for start in reversed(range(len(sheet.preamble))):
         rows = sheet.preamble[start : start + 2]
         if sum(_recognise(cell) is not None for cell in rows[0].cells) >= 3:
-            titles = [" ".join(cells).strip() for cells in zip_longest(*(row.cells for row in rows), fillvalue="")]
+            below = rows[1].cells if len(rows) > 1 else []
+            titles = [_with_unit(*cells) for cells in zip_longest(rows[0].cells, below, fillvalue="")]
             return _read_titles(sheet, titles, f"{sheet.path}: line {rows[0].line}")
     return None
 
