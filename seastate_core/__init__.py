@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from seastate_core.observer import Observer as Observer
     from seastate_core.simulation.dataset import simulate as simulate
     from seastate_core.simulation.log import simulate_log as simulate_log
+    from seastate_core.vessels.authoring import new_vessel as new_vessel
+    from seastate_core.vessels.authoring import solve as solve
+    from seastate_core.vessels.responses import response as response
     from seastate_core.vessels.vessel import Vessel as Vessel
     from seastate_core.vessels.vessel import load_vessel as load_vessel
     from seastate_core.waves.presets import load_sea as load_sea
@@ -27,6 +30,9 @@ _HOMES = {
     "evaluate": "learning.evaluation",
     "load_sea": "waves.presets",
     "load_vessel": "vessels.vessel",
+    "new_vessel": "vessels.authoring",
+    "response": "vessels.responses",
+    "solve": "vessels.authoring",
     "simulate": "simulation.dataset",
     "simulate_log": "simulation.log",
     "train": "learning.training",

@@ -11,6 +11,8 @@ Motion = Literal["heave", "roll", "pitch"]
 Target = Literal["hs", "tp", "t1", "tz", "omega_p", "wave_heading", "spread"]
 MOTIONS: tuple[Motion, ...] = get_args(Motion)
 ALL_MOTIONS = ("surge", "sway", *MOTIONS, "yaw")
+# The order of motions in arrays. The kernels take them in threes, and most jobs need only the first three.
+ROWS = (*MOTIONS, "surge", "sway", "yaw")
 TARGETS: tuple[Target, ...] = get_args(Target)
 # What an estimate holds, in the order that it is shown.
 ESTIMATES = ("hs", "tp", "t1", "tz", "wave_heading", "direction", "spread")
@@ -27,6 +29,10 @@ QUANTITIES = {
     "heave": Quantity("m", "heave, positive up"),
     "roll": Quantity("rad", "roll, positive port side up"),
     "pitch": Quantity("rad", "pitch, positive bow down"),
+    "surge": Quantity("m", "surge, positive forward"),
+    "sway": Quantity("m", "sway, positive to port"),
+    "yaw": Quantity("rad", "yaw, positive bow to port"),
+    "omega": Quantity("rad/s", "wave frequency"),
     "hs": Quantity("m", "significant wave height"),
     "tp": Quantity("s", "peak period"),
     "t1": Quantity("s", "mean period"),

@@ -16,10 +16,10 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
-    def parse(cls, values: Mapping[str, Any], place: object) -> Self:
-        """Validate `values`, or raise an `InputError` that names their `place`."""
+    def parse(cls, values: Mapping[str, Any], place: object, folder: Path | None = None) -> Self:
+        """Validate `values`, or raise an `InputError` that names their `place`. Paths start at `folder`."""
         try:
-            return cls.model_validate(values)
+            return cls.model_validate(values, context=folder)
         except ValidationError as error:
             # A misspelt key also makes the right one missing; the spelling is the cause.
             first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
@@ -45,7 +45,7 @@ class Settings(BaseModel):
                 f"{path}: not valid TOML in UTF-8: {error}. Write numbers as 2.05, with no unit, and text in quotes."
             ) from None
         check_format(values.pop("format_version", 1), 1, path)
-        return cls.parse({"name": path.stem, **values}, path)
+        return cls.parse({"name": path.stem, **values}, path, path.parent)
 
 
 def check_format(found: object, known: int, place: object) -> None:

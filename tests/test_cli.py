@@ -1,4 +1,5 @@
 import json
+import math
 import subprocess
 import sys
 
@@ -107,3 +108,33 @@ def test_commands_import_only_what_they_need(tmp_path):
     assert "typer" in for_help
     assert not for_help & {"numpy", "numba", "torch", "pydantic"}
     assert not imported_by("simulate", "--vessel", "usv", "-n", "1", cwd=tmp_path) & {"torch", "xarray", "matplotlib"}
+
+
+def test_a_new_vessel_file_serves_as_it_is_and_with_every_option_uncommented(run, tmp_path):
+    run("vessel new boat --length 9 --breadth 3 --draught 0.6 --mass 7000 --roll-period 3.1")
+    out = run("vessel show boat.toml --report boat.html")[1]
+    assert "roll             3.1 s" in out
+    assert "Speeds up to 2.82 m/s" in out
+    assert (tmp_path / "boat.html").read_text().count("data:image/png") == 3
+    assert "--overwrite" in run("vessel new boat")[2]
+    lines = (tmp_path / "boat.toml").read_text().splitlines()[1:-1]
+    (tmp_path / "all.toml").write_text("\n".join(line.removeprefix("# ") for line in lines))
+    assert run("simulate --vessel all.toml -n 1")[0] == 0
+
+
+def test_vessel_response_gives_amplitudes_and_phases(run):
+    found = json.loads(run("vessel response usv --omega 1.2 --wave-heading 130 --speed 2 --json")[1])
+    assert found["roll"] == pytest.approx({"amplitude": 0.114024, "phase": -92.3546}, rel=1e-5)
+    assert "0.9591 m/m" in run("vessel response yukun --omega 0.5 --wave-heading 120")[1]
+
+
+def test_a_solved_vessel_keeps_its_sensor_and_takes_its_table(run, tmp_path, monkeypatch):
+    pytest.importorskip("capytaine")
+    monkeypatch.setattr("seastate_core.vessels.bem.solve.default_frequencies", lambda **_: [0.2, 0.5, 0.8])
+    (tmp_path / "v.toml").write_text(
+        "length=105\nbreadth=18\ndraught=5.4\nmass=5878800\ngm=1.7\n[sensor]\nposition=[30,0,0]"
+    )
+    solved = run("vessel solve v.toml")[1].strip()
+    found = json.loads(run("vessel response --omega 0.2 --wave-heading 180 --json", solved)[1])
+    assert len(found) == 6
+    assert found["heave"]["phase"] == pytest.approx(math.degrees(30 * 0.2**2 / 9.81), rel=0.03)

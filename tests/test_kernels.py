@@ -7,7 +7,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from seastate_kernels import counter, elementary, responses, sensor, spectra, superposition, waves
+from seastate_kernels import (
+    counter,
+    dispersion,
+    elementary,
+    lookup,
+    responses,
+    roll,
+    sensor,
+    spectra,
+    superposition,
+    tables,
+    waves,
+)
 
 
 def superpose(omega, motions, rate, samples):
@@ -82,18 +94,22 @@ def test_a_cuda_kernel_compiles_the_same_formulas_to_ptx(monkeypatch):
     device = types.SimpleNamespace(compute_capability=(9, 0))
     monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: device)
 
-    def component(seed, omega, out):
+    def component(seed, omega, table, out):
         i = cuda.grid(1)
         a, b, c, _ = counter.words(seed, 0, counter.WAVES, i)
         cos, sin = waves.spread_direction(10.0, counter.uniform(a), counter.uniform(b))
-        heave, roll, pitch = responses.closed_form(omega[i], cos, sin, 1.0, (2.0, 0.4, 0.2, 0.9, 0.1))
-        cycles = responses.encounter_frequency(omega[i], cos, 1.0) / 20
-        first, offset = superposition.grid_position(cycles, 1024)
-        wave = waves.shape(omega[i], 1.2, 5.0) * responses.model_error(omega[i], 2.0, 0.1, 0.1)
+        ratio = dispersion.shortening(omega[i])
+        omega_e = responses.encounter_frequency(omega[i], ratio, cos, 1.0)
+        heave, _, pitch = responses.closed_form(omega[i], ratio, omega_e, cos, sin, (2.0, 0.4, 0.2, 0.9, 0.1))
+        rolling = roll.published_roll(ratio, omega_e, cos, sin, out)
+        rolling += tables.interpolate(table, 0, lookup.locate(omega, cos, 0), lookup.locate(omega, sin, 0), 1)
+        first, offset = superposition.grid_position(omega_e / 20, 1024)
+        wave = waves.shape(omega[i], (1.2, 5.0, 2.0)) * responses.model_error(omega[i], 2.0, 0.1, 0.1)
         weight = superposition.spreading_weight(offset) * spectra.tukey(i, 1024, 0.1)
-        terms = spectra.cross_terms(superposition.centred(wave * heave, cycles, 1024), roll, pitch)
+        terms = spectra.cross_terms(superposition.centred(wave * heave, omega_e / 20, 1024), rolling, pitch)
         out[first] = weight * terms[3] + counter.normal_pair(c)[0]
 
-    ptx, _ = cuda.compile_ptx(component, (numba.int64, numba.float32[::1], numba.float32[::1]), cc=(9, 0))
+    arrays = (numba.float32[::1], numba.complex64[:, :, :, ::1], numba.float32[::1])
+    ptx, _ = cuda.compile_ptx(component, (numba.int64, *arrays), cc=(9, 0))
     assert ".target sm_90" in ptx
     assert "st.global.f32" in ptx or "st.global.b32" in ptx

@@ -2,7 +2,12 @@ import numpy as np
 import pytest
 
 from seastate_core import InputError, Vessel, load_vessel
-from seastate_core.vessels.responses import response
+from seastate_core.vessels.responses import response_of
+
+
+def response(vessel, **wave):
+    return np.array(list(response_of(vessel).at(**wave).values()))
+
 
 USV = load_vessel("usv")
 SHIP = Vessel(name="ship", length=105, breadth=18, draught=5.4, mass=5878.8e3, gm=1.7, roll_gyradius=6.3)

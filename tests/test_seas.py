@@ -2,20 +2,20 @@ import numpy as np
 import pytest
 
 from seastate_core import InputError, Sea, load_sea
-from seastate_core.waves.systems import draw_systems
+from seastate_core.waves.systems import Systems
 
 OMEGA = np.geomspace(0.1, 300, 40_000)
 
 
 def test_pierson_moskowitz_is_the_usv_papers_spectrum():
-    systems = draw_systems(Sea(name="pm", hs=2, t1=8), 0, range(1))
+    systems = Systems(Sea(name="pm", hs=2, t1=8), 0, range(1))
     b, omega = (2 * np.pi / (0.920442 * 8)) ** 4 / np.pi, np.linspace(0.35, 4, 100)
     np.testing.assert_allclose(systems.density(omega[None])[0], b * omega**-5 * np.exp(-b * omega**-4), rtol=3e-4)
     assert systems.labels()["tp"] == pytest.approx(1.295720 * 8, rel=1e-5)
 
 
 def test_jonswap_has_its_known_periods_and_normalisation():
-    systems = draw_systems(Sea(name="jonswap", hs=3, tp=10, gamma=3.3), 0, range(1))
+    systems = Systems(Sea(name="jonswap", hs=3, tp=10, gamma=3.3), 0, range(1))
     labels, omega_p = systems.labels(), 2 * np.pi / 10
     assert (labels["t1"][0], labels["tz"][0]) == pytest.approx((8.34328, 7.77399), rel=1e-5)
     peak = 0.655760 * 5 / 16 * 9 / omega_p * np.exp(-1.25) * 3.3
@@ -23,7 +23,7 @@ def test_jonswap_has_its_known_periods_and_normalisation():
 
 
 def test_the_labels_of_mixed_seas_are_those_of_their_spectra():
-    systems = draw_systems(load_sea("open", "buoy"), 1, range(60))
+    systems = Systems(load_sea("open", "buoy"), 1, range(60))
     labels, density = systems.labels(), systems.density(np.tile(OMEGA, (60, 1)))
     m0, m1 = np.trapezoid(density, OMEGA), np.trapezoid(density * OMEGA, OMEGA)
     assert set((systems.moments[..., 0] > 0).sum(axis=1)) == {1, 2, 3}
@@ -34,7 +34,7 @@ def test_the_labels_of_mixed_seas_are_those_of_their_spectra():
 
 def test_the_mean_of_headings_either_side_of_zero_is_near_zero():
     sea = Sea(name="ahead", hs=1, tp=8, systems=2, wave_heading=(-1, 1), spreading=10)
-    labels = draw_systems(sea, 0, range(100)).labels()
+    labels = Systems(sea, 0, range(100)).labels()
     assert np.cos(np.radians(labels["wave_heading"])).min() > np.cos(np.radians(1.01))
     np.testing.assert_allclose(labels["spread"], np.degrees(np.sqrt(2 / 11)), rtol=2e-3)
 

@@ -8,20 +8,21 @@ from scipy import signal, stats
 import seastate_core as seastate
 from seastate_core import InputError, Sea
 from seastate_core.datasets.dataset import Dataset
-from seastate_core.datasets.source import Source
 from seastate_core.simulation.records import Records
-from seastate_core.vessels.responses import response
+from seastate_core.simulation.sources import make_source
+from seastate_core.vessels.responses import response_of
 
 
 def test_usv_records_are_within_1e_5_of_the_direct_sum(tmp_path):
     usv, sea = seastate.load_vessel("usv"), seastate.load_sea(None, "usv").replace(sensor={})
     dataset = xr.open_zarr(seastate.simulate(usv, 8, sea=sea, seed=9, output=tmp_path / "a.zarr"))
-    records = Records(Source(vessel=usv, sea=sea, seed=9), range(8))
-    waves, time = records.components(slice(0, 8)), dataset.time.values
+    records = Records(make_source(usv, sea, 9, ()), range(8))
+    waves, time = records.waves.components(slice(0, 8)), dataset.time.values
     for record, speed in enumerate(records.speed):
         own = slice(500 * record, 500 * record + 500)
         omega, cos, sin = (values[own].astype(float) for values in (waves.omega, waves.cos_heading, waves.sin_heading))
-        motions = waves.amplitude[own] * response(usv, omega=omega, wave_heading=np.arctan2(sin, cos), speed=speed)
+        response = response_of(usv).at(omega=omega, wave_heading=np.arctan2(sin, cos), speed=speed)
+        motions = waves.amplitude[own] * np.array(list(response.values()))
         direct = (motions @ np.exp(1j * np.outer(omega - omega**2 / 9.81 * speed * cos, time))).real
         stored = dataset[["heave", "roll", "pitch"]].isel(record=record).to_array().values
         assert (np.abs(stored - direct).max(axis=1) < 1e-5 * direct.std(axis=1)).all()
@@ -91,7 +92,7 @@ def test_a_long_log_does_not_repeat(sea):
 
 @pytest.mark.parametrize("tp", [4, 8])
 def test_a_log_has_the_height_that_was_asked_for(tp):
-    log = seastate.simulate_log("usv", hs=0.5, tp=tp, seed=0)
+    log = seastate.simulate_log("usv", hs=0.5, tp=tp, wave_heading=90, seed=0)
     assert 4 * log.heave_up_m.std() == pytest.approx(0.5, rel=0.03)
 
 

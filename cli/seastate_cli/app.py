@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from seastate_cli.commands import vessel
 from seastate_cli.commands.demo import demo
 from seastate_cli.commands.estimate import estimate
 from seastate_cli.commands.evaluate import evaluate
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 for command in (demo, simulate, features, train, evaluate, estimate):
     app.command()(command)
+app.add_typer(vessel.app, name="vessel")
 
 
 def main() -> None:

@@ -15,6 +15,11 @@ Seed = Annotated[
     int | None, Option(metavar="K", help="Makes the run repeatable. Default: a fresh one, which is stored.")
 ]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where the network runs.")]
+Report = Annotated[Path | None, Option(metavar="X.html", help="Also write a page with plots.")]
+Speed = Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn.")]
+Depth = Annotated[float | None, Option(metavar="M", help="Of the water. Default: deep, or the table's.")]
+RollDamping = Annotated[float | None, Option(metavar="SHARE", help="Viscous, as a share of critical damping.")]
+VESSEL_HELP = "usv, yukun, buoy, a vessel file or a RAO file."
 Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
 
 

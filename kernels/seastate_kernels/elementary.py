@@ -64,6 +64,12 @@ def cos_sin(turns: float) -> tuple[float, float]:
 
 
 @scalar
+def squared(z: complex) -> float:
+    """The square of the modulus."""
+    return z.real * z.real + z.imag * z.imag
+
+
+@scalar
 def phasor(turns: float) -> complex:
     """exp(2πi turns)."""
     cos, sin = cos_sin(turns)

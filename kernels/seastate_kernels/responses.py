@@ -1,11 +1,13 @@
 """Heave, roll and pitch per metre of wave, as complex numbers with the time factor exp(+i ωe t).
 
 Heave and pitch have the magnitudes of "Estimation of ship motions using closed-form expressions" (2004).
-Roll is an oscillator driven by the effective wave slope.
+Roll is an oscillator driven by the effective wave slope. `shortening` is the wave number over its value in
+deep water. The kernels take the motions as separate arrays: for rows of one array, LLVM's overlap check
+fails and their loops run unvectorised.
 """
 
 from seastate_kernels.constants import GRAVITY
-from seastate_kernels.elementary import TAU, cos_sin, exp, phasor
+from seastate_kernels.elementary import TAU, cos_sin, exp, phasor, squared
 from seastate_kernels.jit import HALF, ONE, TWO, Array, f32, kernel, scalar
 
 # Length, effective breadth (block coefficient times breadth), draught, roll period and roll damping ratio.
@@ -14,13 +16,13 @@ Hull = tuple[float, float, float, float, float]
 
 
 @scalar
-def encounter_frequency(omega: float, cos_heading: float, speed: float) -> float:
-    """Signed frequency at which a vessel meets a deep-water wave; negative where it overtakes it."""
-    return omega - speed / GRAVITY * omega * omega * cos_heading
+def encounter_frequency(omega: float, shortening: float, cos_heading: float, speed: float) -> float:
+    """Signed frequency at which a vessel meets a wave; negative where it overtakes it."""
+    return omega - speed / GRAVITY * omega * omega * shortening * cos_heading
 
 
 @scalar
-def _bessel(x: float) -> tuple[float, float]:
+def bessel(x: float) -> tuple[float, float]:
     """The spherical Bessel functions j0(x) and j1(x)/x."""
     cos, sin = cos_sin(x * f32(1 / TAU))
     z = x * x
@@ -31,28 +33,41 @@ def _bessel(x: float) -> tuple[float, float]:
 
 
 @scalar
-def _over(numerator: float, real: float, imag: float) -> complex:
-    """A division by real + i imag, without the branches of the built-in one."""
-    scale = numerator / (real * real + imag * imag)
-    return complex(real * scale, -imag * scale)
+def over(numerator: float, denominator: complex) -> complex:
+    """A division without the branches of the built-in one."""
+    scale = numerator / squared(denominator)
+    return complex(denominator.real * scale, -denominator.imag * scale)
+
+
+@scalar
+def roll_impedance(omega_e: float, period: float, damping: float) -> complex:
+    ratio = omega_e * period * f32(1 / TAU)
+    return complex(ONE - ratio * ratio, TWO * damping * ratio)
+
+
+@scalar
+def _section(omega: float, omega_e: float, hull: Hull) -> tuple[complex, complex]:
+    """A section's vertical force and impedance, as shares of its buoyancy."""
+    breadth, draught = hull[1], hull[2]
+    k, k_encounter = omega * omega * f32(1 / GRAVITY), omega_e * omega_e * f32(1 / GRAVITY)
+    radiated = bessel(HALF * k_encounter * breadth)[0] * exp(-k_encounter * draught)
+    damping = breadth * radiated * radiated * abs(omega_e) * f32(1 / GRAVITY)
+    return complex(ONE - k * draught, damping * omega), complex(ONE - TWO * k_encounter * draught, damping * omega_e)
 
 
 @scalar
 def closed_form(
-    omega: float, cos_heading: float, sin_heading: float, speed: float, hull: Hull
+    omega: float, shortening: float, omega_e: float, cos_heading: float, sin_heading: float, hull: Hull
 ) -> tuple[complex, complex, complex]:
     """Heave in m/m, and roll and pitch in rad/m, in the precision of the arguments."""
-    length, breadth, draught, roll_period, roll_damping = hull
-    k = omega * omega * f32(1 / GRAVITY)
-    alpha = ONE - omega * speed * f32(1 / GRAVITY) * cos_heading
-    k_encounter = k * alpha * alpha
-    radiated = _bessel(HALF * k_encounter * breadth)[0] * exp(-k_encounter * draught)
-    damping = k * breadth * radiated * radiated * abs(alpha)
-    smith = exp(-k * draught)
-    section = complex(ONE - k * draught, damping) * _over(smith, ONE - TWO * k_encounter * draught, damping * alpha)
-    j0, j1_over_x = _bessel(HALF * k * length * cos_heading)
-    ratio = omega * alpha * roll_period * f32(1 / TAU)
-    roll = _over(k * sin_heading * smith * j0, ONE - ratio * ratio, TWO * roll_damping * ratio)
+    length, _, draught, roll_period, roll_damping = hull
+    k, tanh = omega * omega * shortening * f32(1 / GRAVITY), ONE / shortening
+    decay = exp(-k * draught)
+    smith = HALF * (decay * (ONE + tanh) + (ONE - tanh) / decay)
+    force, impedance = _section(omega, omega_e, hull)
+    section = force * over(smith, impedance)
+    j0, j1_over_x = bessel(HALF * k * length * cos_heading)
+    roll = over(k * sin_heading * smith * j0, roll_impedance(omega_e, roll_period, roll_damping))
     slope = f32(3) * k * cos_heading * j1_over_x
     return (
         complex(section.real * j0, section.imag * j0),
@@ -63,58 +78,75 @@ def closed_form(
 
 @scalar
 def model_error(omega: float, length: float, gain: float, phase: float) -> complex:
-    """A factor by which the closed form may be wrong, given two standard normal numbers.
+    """A factor by which a response may be wrong, given errors in gain and phase in standard deviations.
 
-    The errors grow with the hull's length over the wave's, as they do against a boundary-element solver,
-    which also finds larger motions in short waves.
+    A deviation grows with the hull's length over the wave's, as the closed form's do against a solver.
     """
     ratio = omega * omega * f32(length / (TAU * GRAVITY))
     z = ratio * ratio
-    size = exp(f32(0.01) * gain + (gain + f32(0.7)) * z / (f32(4) + f32(1.4) * z))
+    size = exp(gain * (f32(0.01) + z / (f32(4) + f32(1.4) * z)))
     turn = phasor(phase * f32(1 / TAU) * z / (f32(2.5) + HALF * z))
     return complex(size * turn.real, size * turn.imag)
 
 
+@scalar
+def _hull(row: Array) -> Hull:
+    return f32(row[0]), f32(row[1]), f32(row[2]), f32(row[3]), f32(row[4])
+
+
+@kernel
+def fill_encounter(speeds: Array, starts: Array, omega: Array, shortening: Array, cos: Array, out: Array) -> None:
+    for r in range(speeds.size):
+        own, speed = slice(starts[r], starts[r + 1]), speeds[r]
+        frequency, ratio, along, met = omega[own], shortening[own], cos[own], out[own]
+        for i in range(met.size):
+            met[i] = encounter_frequency(frequency[i], ratio[i], along[i], speed)
+
+
 @kernel
 def apply_closed_form(
-    hulls: Array, speeds: Array, starts: Array, omega: Array, cos_heading: Array, sin_heading: Array,
-    amplitude: Array, omega_e: Array, motions: tuple[Array, Array, Array],
+    hulls: Array, starts: Array, omega: Array, shortening: Array, omega_e: Array, cos_heading: Array,
+    sin_heading: Array, amplitude: Array, heave: Array, roll: Array, pitch: Array,
 ) -> None:  # fmt: skip
-    """Fill `omega_e` and `motions` with the answer of `hulls` (record, 5) to each wave.
-
-    The motions are separate arrays: for rows of one, LLVM's overlap check fails and the loop runs unvectorised.
-    """
-    for r in range(speeds.size):
-        row, speed = hulls[r], speeds[r]
-        hull = (f32(row[0]), f32(row[1]), f32(row[2]), f32(row[3]), f32(row[4]))
-        own = slice(starts[r], starts[r + 1])
-        frequency, cos, sin, wave, met = (
-            omega[own],
-            cos_heading[own],
-            sin_heading[own],
-            amplitude[own],
-            omega_e[own],
-        )
-        heave, roll, pitch = motions[0][own], motions[1][own], motions[2][own]
+    """Fill the motions with the answer of `hulls` (record, 5) to each wave."""
+    for r in range(hulls.shape[0]):
+        hull, own = _hull(hulls[r]), slice(starts[r], starts[r + 1])
+        frequency, ratio, met, cos, sin = omega[own], shortening[own], omega_e[own], cos_heading[own], sin_heading[own]
+        wave, x, y, z = amplitude[own], heave[own], roll[own], pitch[own]
         for i in range(frequency.size):
-            met[i] = encounter_frequency(frequency[i], cos[i], speed)
-        for i in range(frequency.size):
-            height = wave[i]
-            response = closed_form(frequency[i], cos[i], sin[i], f32(speed), hull)
-            heave[i], roll[i], pitch[i] = height * response[0], height * response[1], height * response[2]
+            height, response = wave[i], closed_form(frequency[i], ratio[i], f32(met[i]), cos[i], sin[i], hull)
+            x[i], y[i], z[i] = height * response[0], height * response[1], height * response[2]
 
 
 @kernel
-def apply_model_error(
-    hulls: Array, normals: Array, starts: Array, omega: Array, cos_heading: Array, motions: Array
-) -> None:
-    """Scale `motions` by errors that vary with the heading, from `normals` (record, motion, 4)."""
-    for r in range(normals.shape[0]):
+def retune(
+    tabulated: Array, hulls: Array, at_rest: bool, starts: Array, omega: Array, omega_e: Array,
+    heave: Array, roll: Array, pitch: Array,
+) -> None:  # fmt: skip
+    """Swap the impedances of the `tabulated` hull for those of `hulls` at the encounter frequency.
+
+    The waves' forces stay as they are. A table made `at_rest` has its impedances at the waves' own frequency.
+    """
+    old = _hull(tabulated)
+    for r in range(hulls.shape[0]):
+        new, own = _hull(hulls[r]), slice(starts[r], starts[r + 1])
+        frequency, met, x, y, z = omega[own], omega_e[own], heave[own], roll[own], pitch[own]
+        for i in range(frequency.size):
+            after = f32(met[i])
+            before = frequency[i] if at_rest else after
+            vertical = _section(before, before, old)[1] * over(ONE, _section(after, after, old)[1])
+            rolling = roll_impedance(before, old[3], old[4]) * over(ONE, roll_impedance(after, new[3], new[4]))
+            x[i], y[i], z[i] = x[i] * vertical, y[i] * rolling, z[i] * vertical
+
+
+@kernel
+def apply_model_error(hulls: Array, errors: Array, starts: Array, omega: Array, cos: Array, motions: Array) -> None:
+    """Scale `motions` by `errors` (record, motion, 4): in gain and then in phase, each a + b cos(heading)."""
+    for r in range(errors.shape[0]):
         own = slice(starts[r], starts[r + 1])
-        frequency, cos, length = omega[own], cos_heading[own], hulls[r, 0]
+        frequency, along, length = omega[own], cos[own], hulls[r, 0]
         for m in range(3):
-            motion = motions[m][own]
-            z = normals[r, m]
-            a, b, c, d = f32(0.8 * z[0]), f32(0.8 * z[1]), f32(0.8 * z[2]), f32(0.8 * z[3])
+            motion, z = motions[m][own], errors[r, m]
+            a, b, c, d = f32(z[0]), f32(z[1]), f32(z[2]), f32(z[3])
             for i in range(frequency.size):
-                motion[i] *= model_error(frequency[i], length, a + b * cos[i], c + d * cos[i])
+                motion[i] *= model_error(frequency[i], length, a + b * along[i], c + d * along[i])

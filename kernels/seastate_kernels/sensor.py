@@ -15,11 +15,11 @@ _DRIFT_SHARES = 1 / (1 + _DRIFT_RATIOS**4) / np.sum(1 / (1 + _DRIFT_RATIOS**4))
 
 @kernel
 def add_noise(seed: int, first_record: int, deviation: Array, series: Array) -> None:
-    """Add Gaussian noise of standard `deviation` (record, motion) to `series` (motion, record, time)."""
+    """Add Gaussian noise of `deviation` (record, motion) to the first motions of `series` (motion, record, time)."""
     samples = series.shape[2]
     random = np.empty((1, (samples + 7) // 8 * 4), np.uint32)
     bits = random[0]
-    for m in range(series.shape[0]):
+    for m in range(deviation.shape[1]):
         for r in range(series.shape[1]):
             fill_words(seed, first_record + r, NOISE + m, random)
             row, scale = series[m, r], f32(deviation[r, m])

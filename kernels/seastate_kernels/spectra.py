@@ -3,15 +3,10 @@
 import numpy as np
 import rocket_fft
 
-from seastate_kernels.elementary import TAU, cos_sin
+from seastate_kernels.elementary import TAU, cos_sin, squared
 from seastate_kernels.jit import Array, f32, i32, kernel, loop, scalar
 
 Terms = tuple[float, float, float, float, float, float, float, float, float]
-
-
-@scalar
-def _power(z: complex) -> float:
-    return z.real * z.real + z.imag * z.imag
 
 
 @scalar
@@ -53,7 +48,7 @@ def welch(series: Array, rate: float, length: int, step: int, out: Array) -> Non
             spectrum[0] -= totals[r] / 2
             spectrum[1] += totals[r] / 4
             for k in range(row.size):
-                row[k] += scale * _power(spectrum[k])
+                row[k] += scale * squared(spectrum[k])
     for r in range(records):
         out[r, 0] *= 0.5
         out[r, -1] *= 1.0 if length % 2 else 0.5
@@ -93,7 +88,7 @@ def _detrend(values: Array, window: Array, frame: Array) -> None:
 def cross_terms(x: complex, y: complex, z: complex) -> Terms:
     """|x|², |y|² and |z|², then the real and the imaginary parts of x conj(y), x conj(z) and y conj(z)."""
     xy, xz, yz = x * y.conjugate(), x * z.conjugate(), y * z.conjugate()
-    return _power(x), _power(y), _power(z), xy.real, xz.real, yz.real, xy.imag, xz.imag, yz.imag
+    return squared(x), squared(y), squared(z), xy.real, xz.real, yz.real, xy.imag, xz.imag, yz.imag
 
 
 @loop

@@ -2,12 +2,15 @@
 
 import math
 
+from seastate_kernels.constants import GRAVITY
 from seastate_kernels.counter import WAVES, uniform, words
+from seastate_kernels.dispersion import tma
 from seastate_kernels.elementary import cos_sin, exp, log
 from seastate_kernels.jit import HALF, ONE, TWO, Array, f32, i32, kernel, loop, scalar, u32
 
-# Columns of a table of wave systems. The density is LEVEL times `shape`; long crests have infinite SPREADING.
-LEVEL, OMEGA_P, GAMMA, TAIL, HEADING, SPREADING = range(6)
+# Columns of a table of wave systems. The density is LEVEL times `shape`.
+# Long crests have infinite SPREADING, and deep water has infinite DEPTH.
+LEVEL, OMEGA_P, GAMMA, TAIL, HEADING, SPREADING, DEPTH = range(7)
 
 _NODES = 512
 _LOG_FIRST, _LOG_STEP = math.log(0.4), math.log(1000 / 0.4) / _NODES
@@ -16,10 +19,20 @@ _R2_U, _R2_V = round(0.7548776662466927 * 2**32), round(0.5698402909980532 * 2**
 
 
 @scalar
-def shape(x: float, log_gamma: float, tail: float) -> float:
-    """Unscaled JONSWAP density at x = ω/ωp, with a tail of x to the power −`tail`. It peaks at x = 1."""
+def shape(x: float, form: tuple[float, float, float]) -> float:
+    """Unscaled JONSWAP or TMA density at x = ω/ωp, which is its peak in deep water.
+
+    `form` holds log γ, the power with which the tail falls, and the shallowness at ωp.
+    """
+    log_gamma, tail, shallowness = form
     offset = (x - ONE) * (f32(1 / 0.07) if x <= ONE else f32(1 / 0.09))
-    return exp(f32(log_gamma) * exp(-HALF * offset * offset) - f32(tail) * (log(x) + f32(0.25) / (x * x * x * x)))
+    deep = exp(log_gamma * exp(-HALF * offset * offset) - tail * (log(x) + f32(0.25) / (x * x * x * x)))
+    return deep if math.isinf(shallowness) else deep * tma(shallowness * x * x)
+
+
+@scalar
+def _form(system: Array) -> tuple[float, float, float]:
+    return f32(math.log(system[GAMMA])), f32(system[TAIL]), f32(system[OMEGA_P] ** 2 * system[DEPTH] / GRAVITY)
 
 
 @scalar
@@ -34,32 +47,38 @@ def spread_direction(spreading: float, u: float, v: float) -> tuple[float, float
 
 
 @kernel
-def shape_moments(gamma: Array, tail: Array, out: Array) -> None:
-    """Fill `out` (spectrum, 3) with the moments 0, 1 and 2 of `shape`."""
-    for s in range(gamma.size):
-        log_gamma, power = math.log(gamma[s]), tail[s]
+def shape_moments(systems: Array, out: Array) -> None:
+    """Fill `out` (system, 3) with the moments 0, 1 and 2 of the `shape` of `systems` (system, 7)."""
+    for s in range(systems.shape[0]):
+        form = _form(systems[s])
         m0 = m1 = m2 = f32(0)
         for i in range(_NODES):
             x = exp(f32(_LOG_FIRST) + f32(i32(i)) * f32(_LOG_STEP))
-            weight = shape(x, log_gamma, power) * x * f32(_LOG_STEP)
+            weight = shape(x, form) * x * f32(_LOG_STEP)
             m0, m1, m2 = m0 + weight, m1 + weight * x, m2 + weight * x * x
         out[s, 0], out[s, 1], out[s, 2] = m0, m1, m2
 
 
 @kernel
 def add_density(systems: Array, omega: Array, out: Array) -> None:
-    """Add the density of `systems` (record, system, 6) at `omega` (record, n) to `out`, in m² s/rad."""
+    """Add the density of `systems` (record, system, 7) at `omega` (record, n) to `out`, in m² s/rad."""
     for r in range(systems.shape[0]):
         frequencies, row = omega[r], out[r]
         for system in systems[r]:
-            level, omega_p, log_gamma, tail = (
-                system[LEVEL],
-                system[OMEGA_P],
-                math.log(system[GAMMA]),
-                system[TAIL],
-            )
+            level, omega_p, form = system[LEVEL], system[OMEGA_P], _form(system)
             for i in range(row.size if level > 0 else 0):
-                row[i] += level * shape(f32(frequencies[i] / omega_p), log_gamma, tail)
+                row[i] += level * shape(f32(frequencies[i] / omega_p), form)
+
+
+@loop
+def unit_amplitudes(key: tuple[int, int, int], gaussian: bool, amplitude: Array) -> None:
+    """Random phases, and moduli whose mean square is 1. `key` is the seed, the record and the first counter."""
+    seed, record, first = key
+    for i in range(amplitude.size):
+        phase, size, _, _ = words(seed, record, WAVES, first + i)
+        height = math.sqrt(-log(uniform(size))) if gaussian else ONE
+        cos, sin = cos_sin(uniform(phase))
+        amplitude[i] = complex(height * cos, height * sin)
 
 
 @loop
@@ -67,20 +86,15 @@ def _amplitudes(
     key: tuple[int, int, int], system: Array, low: float, high: float, even: bool, gaussian: bool,
     omega: Array, amplitude: Array,
 ) -> None:  # fmt: skip
-    seed, record, first = key
     step = f32((high - low if even else math.log(high / low)) / (omega.size - 1))
     level, per_peak = f32(2 * step * system[LEVEL]), f32(1 / system[OMEGA_P])
-    log_gamma, tail = math.log(system[GAMMA]), system[TAIL]
+    form = _form(system)
     # Short loops overlap their iterations, where a long one waits on its own chain of results.
     for i in range(omega.size):
         omega[i] = f32(low) + f32(i32(i)) * step if even else f32(low) * exp(f32(i32(i)) * step)
+    unit_amplitudes(key, gaussian, amplitude)
     for i in range(omega.size):
-        phase, size, _, _ = words(seed, record, WAVES, first + i)
-        height = math.sqrt(-log(uniform(size))) if gaussian else ONE
-        cos, sin = cos_sin(uniform(phase))
-        amplitude[i] = complex(height * cos, height * sin)
-    for i in range(omega.size):
-        height = math.sqrt(level * shape(omega[i] * per_peak, log_gamma, tail) * (ONE if even else omega[i]))
+        height = math.sqrt(level * shape(omega[i] * per_peak, form) * (ONE if even else omega[i]))
         amplitude[i] = complex(amplitude[i].real * height, amplitude[i].imag * height)
 
 

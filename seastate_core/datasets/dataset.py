@@ -1,6 +1,6 @@
 """Opening a dataset and reading its records."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -46,14 +46,18 @@ class Dataset:
 
     @cached_property
     def has_series(self) -> bool:
-        return "heave" in self._group
+        return "time" in self._group
 
     @property
     def series_chunk(self) -> int:
-        return self._array("heave").chunks[0]
+        return self._array(self.source.motions[0]).chunks[0]
 
     def holds(self, features: Features) -> bool:
         return features.model_dump(mode="json") in self.stored.values()
+
+    def require(self, motions: Sequence[str]) -> None:
+        if missing := [motion for motion in motions if motion not in self.source.motions]:
+            raise InputError(f"{self.path}: has no {', '.join(missing)}, only {', '.join(self.source.motions)}.")
 
     def _array(self, name: str) -> "zarr.Array[Any]":
         array = self._group[name]
@@ -75,7 +79,8 @@ class Dataset:
         """The series of `records`, or of some `rows` counted from their start, in groups that stay in cache."""
         if not self.has_series:
             raise InputError(f"{self.path}: has no series, which this needs. Simulate without --no-series.")
-        series = [self.read(motion, records) for motion in MOTIONS]
+        absent = np.broadcast_to(np.float32(0), (len(records), self.source.sea.samples))
+        series = [self.read(motion, records) if motion in self.source.motions else absent for motion in MOTIONS]
         window, bandwidth = (values[records.start : records.stop] for values in self._extent)
         rows = np.arange(len(records)) if rows is None else rows
         for span in spans(0, len(rows), self.source.group):

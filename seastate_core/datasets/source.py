@@ -1,5 +1,7 @@
 """What a dataset's records are made from, and so what identifies them."""
 
+from typing import Any
+
 from seastate_core.settings import Settings
 from seastate_core.vessels.vessel import Vessel
 from seastate_core.waves.sea import Sea
@@ -9,6 +11,7 @@ class Source(Settings):
     vessel: Vessel
     sea: Sea
     seed: int
+    motions: tuple[str, ...]
 
     @property
     def group(self) -> int:
@@ -17,5 +20,9 @@ class Source(Settings):
 
     def same_records(self, other: "Source") -> bool:
         """Whether equal indices give equal records. Names and targets do not matter."""
-        ignored = {"vessel": {"name"}, "sea": {"name", "targets"}}
+        ignored: Any = {
+            "vessel": {"name": True, "response": {"file": {"name"}}},
+            "sea": {"name": True, "targets": True, "spectra": {"name"}},
+            "motions": True,
+        }
         return self.model_dump(exclude=ignored) == other.model_dump(exclude=ignored)

@@ -39,7 +39,7 @@ def _predict(model: Model, motions: Motions, speed: float) -> tuple[dict[str, Tr
     """The model's answer, and how the record is unlike its training."""
     card = model.card
     # The hull is symmetric, so a model that knows waves from one side knows their mirror image too.
-    mirrored = card.familiarity.side * _measures(model, motions)["side"] < 0
+    mirrored = card.source.vessel.sensor.is_symmetric and card.familiarity.side * _measures(model, motions)["side"] < 0
     motions = _flipped(motions, 1) if mirrored else motions
     given = {"speed": speed, "window": motions.window[0], "bandwidth": motions.bandwidth[0]}
     labels = {name: np.clip([value], *card.ranges[name]) for name, value in given.items()}

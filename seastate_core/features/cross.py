@@ -9,7 +9,6 @@ import rocket_fft
 from seastate_core.features.base import Coordinate, Features, Motions, Variable
 from seastate_core.waves.sea import Sea
 from seastate_kernels import spectra
-from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
 
 PAIRS = ((0, 1), (0, 2), (1, 2))
@@ -35,9 +34,7 @@ class Cross(Features):
 
     @classmethod
     def for_sea(cls, sea: Sea) -> "Cross":
-        name, (low, high) = sea.period
-        highest = sea.band.high if sea.band else 5 * (high if name == "omega_p" else 2 * np.pi / low)
-        return cls(top=min(highest + highest**2 * sea.speed[1] / GRAVITY, np.pi * sea.rate))
+        return cls(top=min(sea.highest_encounter, np.pi * sea.rate))
 
     @property
     def edges(self) -> Array:

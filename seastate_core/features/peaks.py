@@ -40,6 +40,7 @@ class Peaks(Features):
 
     @classmethod
     def for_sea(cls, sea: Sea) -> "Peaks":
+        sea = sea.at_own_bandwidth()
         segments = tuple(_segment(sea.samples, *windows) for windows in _WINDOWS)
         return cls(rate=sea.rate, segments=segments, ordinates=min(_ORDINATES, min(segments)[0] // 2))
 

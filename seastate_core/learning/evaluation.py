@@ -82,6 +82,7 @@ def evaluate(
     place, trained = choose_device(device), find_model(model, workdir, observer)
     card = trained.card
     data = _own_dataset(trained, workdir, observer) if dataset is None else Dataset(dataset)
+    data.require(card.motions)
     rows = np.arange(data.size)
     if data.source.same_records(card.source):
         rows = np.setdiff1d(rows, np.flatnonzero(trained.split != TEST))

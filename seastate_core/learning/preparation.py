@@ -31,7 +31,7 @@ _FAMILIAR_RECORDS = 16384
 
 
 class Choice(Settings):
-    """The network that the user asks for. `targets` of None are the sea's."""
+    """The network that the user asks for. No `motions` are all that the dataset has, and no `targets` the sea's."""
 
     architecture: str
     attention: str
@@ -45,7 +45,7 @@ class Choice(Settings):
         if attn != "none" and not ARCHITECTURES[arch].has_attention:
             takers = [name for name, architecture in ARCHITECTURES.items() if architecture.has_attention]
             raise InputError(f"{arch} has no attention. --attn goes with {', '.join(takers)}.")
-        for motion in motions or [""]:
+        for motion in motions:
             require_one_of("a motion", motion, MOTIONS)
         for target in targets or ():
             require_one_of("a target", target, TARGETS)
@@ -81,15 +81,14 @@ def _features(kind: str, data: Dataset, training: Array) -> AnyFeatures:
 
 def _targets(choice: Choice, data: Dataset, varying: Mapping[str, bool]) -> Targets:
     sea = data.source.sea
-    half_circle = sea.wave_heading[1] - sea.wave_heading[0] <= 180
     # Telling every direction from every other takes all three motions.
-    blind = () if half_circle or choice.motions == MOTIONS else ("wave_heading", "spread")
+    blind = () if sea.half_circle or choice.motions == MOTIONS else ("wave_heading", "spread")
     names = choice.targets or [name for name in sea.targets if varying[name] and name not in blind]
     if not names or not all(varying[name] for name in names):
         known = ", ".join(name for name in TARGETS if varying[name]) or "none"
         raise InputError(f"{data.path}: a target must vary between records. Those that do here: {known}.")
     relative = ARCHITECTURES[choice.architecture].scale_free
-    return Targets(names=names, relative=relative, heading_range=sea.wave_heading if half_circle else None)
+    return Targets(names=names, relative=relative, heading_range=sea.half_circle)
 
 
 def prepare(
@@ -98,6 +97,11 @@ def prepare(
     """An untrained model, and the inputs and labels of its training and validation records, in their order."""
     if data.size < FEWEST_RECORDS:
         raise InputError(f"{data.path}: has {data.size} records. Training needs at least {FEWEST_RECORDS}.")
+    data.require(choice.motions)
+    motions = choice.motions or tuple(motion for motion in MOTIONS if motion in data.source.motions)
+    if not motions:
+        raise InputError(f"{data.path}: has none of heave, roll and pitch, which the networks take.")
+    choice = choice.model_copy(update={"motions": motions})
     architecture, split = ARCHITECTURES[choice.architecture], _split(data.size, history.seed)
     rows, training = np.flatnonzero(split != TEST), np.flatnonzero(split == TRAINING)
     labels = read_labels(data, rows)

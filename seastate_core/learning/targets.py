@@ -37,7 +37,7 @@ class Targets(Settings):
     def _working(self, name: str, values: Array, log_size: Array | float) -> Array:
         if name == "wave_heading" and self.heading_range:
             middle = sum(self.heading_range) / 2
-            return np.add(middle, wrap_degrees(values - middle))
+            return np.asarray(middle + wrap_degrees(values - middle))
         if self.relative and name not in _ANGLES:
             return np.asarray(np.log(values) - (log_size if name == "hs" else 0))
         return values

@@ -19,7 +19,6 @@ from seastate_core.learning.preparation import Choice, prepare
 from seastate_core.learning.registry import ARCHITECTURES
 from seastate_core.observer import SILENT, Observer
 from seastate_core.outputs import PathLike, fresh_path, staged
-from seastate_core.quantities import MOTIONS
 from seastate_core.settings import choose_seed
 from seastate_kernels.jit import Array
 
@@ -77,7 +76,7 @@ def train(
     *,
     arch: str = "spectral",
     attn: str = "none",
-    motions: Sequence[str] = MOTIONS,
+    motions: Sequence[str] = (),
     targets: Sequence[str] | None = None,
     epochs: int | None = None,
     max_minutes: float | None = None,

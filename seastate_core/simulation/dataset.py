@@ -1,12 +1,12 @@
 """Simulating a dataset."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from seastate_core.datasets.dataset import FORMAT_VERSION, MARKER
-from seastate_core.datasets.source import Source
 from seastate_core.datasets.writer import Writer, bytes_a_record, publish
 from seastate_core.errors import InputError
 from seastate_core.features.base import Coordinate, Motions, Variable
@@ -14,9 +14,9 @@ from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.observer import SILENT, Observer
 from seastate_core.outputs import PathLike, fresh_path, staged
 from seastate_core.parallel import run_chunks
-from seastate_core.quantities import MOTIONS, QUANTITIES, TARGETS
-from seastate_core.settings import choose_seed
+from seastate_core.quantities import QUANTITIES, ROWS, TARGETS
 from seastate_core.simulation.records import Records
+from seastate_core.simulation.sources import make_source
 from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_core.waves.presets import load_sea
 from seastate_core.waves.sea import Sea
@@ -34,6 +34,7 @@ def simulate(
     *,
     sea: Sea | PathLike | None = None,
     seed: int | None = None,
+    motions: Sequence[str] = (),
     series: bool = True,
     output: PathLike | None = None,
     overwrite: bool = False,
@@ -45,29 +46,33 @@ def simulate(
         raise InputError(f"-n is {n}. Ask for 1 to {MAX_RECORDS:,} records.")
     vessel = load_vessel(vessel)
     sea = load_sea(sea, vessel)
-    source = Source(vessel=vessel, sea=sea, seed=choose_seed(seed))
+    source = make_source(vessel, sea, seed, motions)
     path = Path(output) if output else fresh_path(workdir, f"{vessel.name}-{sea.name}", ".zarr")
 
     features = FeatureSet([] if series else list(KINDS), sea)
     variables, coordinates = features.variables, features.coordinates
     if series:
-        variables = {motion: Variable({"time": sea.samples}, *QUANTITIES[motion]) for motion in MOTIONS}
+        variables = {motion: Variable({"time": sea.samples}, *QUANTITIES[motion]) for motion in source.motions}
         coordinates = {"time": Coordinate(np.arange(sea.samples) / sea.rate, *QUANTITIES["time"])}
-    chunk = min((_SERIES_CHUNK if series else _FEATURE_CHUNK) // sea.samples, 1024, n // 8)
-    chunk = max(chunk // source.group, 1) * source.group
+    made = source if series else source.model_copy(update={"sea": sea.at_own_bandwidth()})
+    chunk = min((_SERIES_CHUNK if series else _FEATURE_CHUNK) // made.sea.samples, 1024, n // 8)
+    chunk = max(chunk // made.group, 1) * made.group
 
     def write_labels(records: range) -> None:
         writer.write(records, Records(source, records).labels())
 
     def write_series(records: range) -> None:
-        groups = [group for _, group in Records(source, records).groups()]
-        writer.write(records, dict(zip(MOTIONS, np.concatenate(groups, axis=1), strict=True)))
+        series = {motion: np.empty((chunk, sea.samples), np.float32) for motion in source.motions}
+        for rows, group in Records(source, records).groups():
+            for motion, values in series.items():
+                values[rows] = group[ROWS.index(motion)]
+        writer.write(records, series)
 
     def write_features(records: range) -> None:
-        drawn = Records(source, records)
+        drawn = Records(made, records)
         # The stored labels are in float32, and features computed later from the series must agree.
         window, bandwidth = drawn.window.astype(np.float32), drawn.bandwidth.astype(np.float32)
-        groups = (Motions(group, sea.rate, window[rows], bandwidth[rows]) for rows, group in drawn.groups())
+        groups = (Motions(group[:3], made.sea.rate, window[rows], bandwidth[rows]) for rows, group in drawn.groups())
         writer.write(records, features.compute(groups))
 
     with staged(path, overwrite=overwrite, marker=MARKER) as draft:

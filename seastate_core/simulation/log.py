@@ -1,25 +1,36 @@
 """Simulating one record, as a motion sensor would log it."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from seastate_core.datasets.source import Source
 from seastate_core.errors import InputError
 from seastate_core.outputs import PathLike, check_free, staged
-from seastate_core.quantities import TARGETS
+from seastate_core.quantities import ROWS, TARGETS
 from seastate_core.settings import choose_seed
 from seastate_core.simulation.records import Records
+from seastate_core.simulation.sources import make_source
 from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_core.waves.presets import load_sea
 from seastate_core.waves.sea import Sea
-from seastate_core.waves.systems import draw_systems
+from seastate_core.waves.systems import Systems
 
 # What stands for a range of the sea that the caller does not pin.
 _TYPICAL = {"speed": 0.0, "wave_heading": 180.0, "gamma": 3.3, "tail": 5.0, "spreading": 10.0}
+_DEGREES = 180 / math.pi
+# Each motion's column, and its factor. A motion sensor's pitch is positive bow up, and its yaw bow to starboard.
+_COLUMNS = {
+    "heave": ("heave_up_m", 1.0),
+    "roll": ("roll_deg", _DEGREES),
+    "pitch": ("pitch_deg", -_DEGREES),
+    "surge": ("surge_forward_m", 1.0),
+    "sway": ("sway_starboard_m", -1.0),
+    "yaw": ("yaw_deg", -_DEGREES),
+}
 # The default sea's band is dropped where it would hold less than this share of Hs.
 _LEAST_IN_BAND = 0.97
 
@@ -30,13 +41,13 @@ def _plain(sea: Sea, values: dict[str, Any]) -> Sea:
     typical = {name: min(max(_TYPICAL[name], ends[0]), ends[1]) for name, ends in ranges.items() if ends}
     sensor = {**sea.sensor.model_dump(), "relative_noise": 0.0, "relative_drift": 0.0}
     record = {"systems": 1, "duration": sea.duration, "rate": 10.0, "sensor": sensor}
-    return sea.replace(**(typical | record | values | {"perturb_response": False}))
+    return sea.replace(**(typical | record | values | {"perturb_response": False, "variation": 0.0}))
 
 
 def _share_in_band(sea: Sea, seed: int) -> float:
     if sea.band is None:
         return 1.0
-    systems, omega = draw_systems(sea, seed, range(1)), np.linspace(sea.band.low, sea.band.high, 2000)
+    systems, omega = Systems(sea, seed, range(1)), np.linspace(sea.band.low, sea.band.high, 2000)
     return math.sqrt(np.trapezoid(systems.density(omega[None])[0], omega) / systems.moments[0, :, 0].sum())
 
 
@@ -45,6 +56,7 @@ def simulate_log(
     *,
     sea: Sea | PathLike | None = None,
     seed: int | None = None,
+    motions: Sequence[str] = (),
     heading: float = 0.0,
     output: PathLike | None = None,
     overwrite: bool = False,
@@ -63,19 +75,18 @@ def simulate_log(
     pinned = _plain(load_sea(sea, vessel), values)
     if sea is None and _share_in_band(pinned, seed) < _LEAST_IN_BAND:
         pinned = pinned.replace(band=None)
-    records = Records(Source(vessel=vessel, sea=pinned, seed=seed), range(1))
+    records = Records(make_source(vessel, pinned, seed, motions), range(1))
     truth = {name: float(labels[0]) for name, labels in records.labels().items()}
     omega_p, nyquist = truth["omega_p"], math.pi * pinned.rate
     if 2 * omega_p > nyquist:
         raise InputError(f"A rate of {pinned.rate:g} Hz misses these waves. Give {2 * omega_p / math.pi:.2f} or more.")
 
-    heave, roll, pitch = next(records.groups())[1][:, 0].astype(float)
+    series = dict(zip(ROWS, next(records.groups())[1][:, 0], strict=False))
+    columns = ((*_COLUMNS[motion], series[motion].astype(float)) for motion in records.source.motions)
     frame = pd.DataFrame(
         {
             "time_s": (np.arange(pinned.samples) / pinned.rate).round(6),
-            "heave_up_m": heave.round(6),
-            "roll_deg": np.degrees(roll).round(5),
-            "pitch_deg": -np.degrees(pitch).round(5),
+            **{title: (scale * values).round(6) for title, scale, values in columns},
             "heading_deg": float(heading),
             "speed_mps": round(truth["speed"], 4),
         }

@@ -7,14 +7,22 @@ import numpy as np
 from seastate_core.datasets.source import Source
 from seastate_core.draws import between, uniforms
 from seastate_core.parallel import spans
-from seastate_core.vessels.responses import Components, draw_responses
-from seastate_core.waves.systems import draw_systems
-from seastate_kernels import counter, sensor, superposition, waves
+from seastate_core.quantities import MOTIONS
+from seastate_core.vessels.responses import response_of
+from seastate_core.waves.climate import MeasuredSeas, climate_of
+from seastate_core.waves.components import Waves
+from seastate_core.waves.sea import Sea
+from seastate_core.waves.systems import Systems
+from seastate_kernels import counter, sensor, superposition
 from seastate_kernels.jit import Array
 
 # Relative noise and drift are drawn in equal ratios from this share of the sea's figure up to the figure.
 _QUIETEST = 0.02
 _DRIFT_CORNERS = (0.02, 0.12)
+
+
+def _draw_waves(sea: Sea, seed: int, records: range) -> Waves:
+    return MeasuredSeas(climate_of(sea.spectra), sea, seed, records) if sea.spectra else Systems(sea, seed, records)
 
 
 class Records:
@@ -25,9 +33,10 @@ class Records:
         sea, seed, group = source.sea, source.seed, source.group
         # Whole groups are always computed, since the FFT rounds differently for a row outside a full vector.
         self._drawn = range(records.start // group * group, -(-records.stop // group) * group)
-        self.systems = draw_systems(sea, seed, self._drawn)
-        self._bands, self._counts = self.systems.frequencies(sea)
-        self._responses = draw_responses(source.vessel, seed, self._drawn, perturb=sea.perturb_response)
+        self.waves, self._response = _draw_waves(sea, seed, self._drawn), response_of(source.vessel)
+        self._hulls, self._errors = self._response.draw(seed, self._drawn, perturb=sea.perturb_response)
+        self._rows = 3 if set(source.motions) <= set(MOTIONS) else 6
+        self._absent = [row for row, motion in enumerate(MOTIONS) if motion not in source.motions]
 
         random = uniforms(seed, self._drawn, counter.SENSOR, 11)
         self.speed = between(*sea.speed, random[0]) * (random[1] >= sea.share_at_rest)
@@ -43,7 +52,7 @@ class Records:
         self._noise = np.tile([sea.sensor.heave_noise_m, *tilt_noise], (group, 1))
 
     def labels(self) -> dict[str, Array]:
-        labels = self.systems.labels() | {
+        labels = self.waves.labels() | {
             "speed": self.speed,
             "window": self.window,
             "bandwidth": self.bandwidth,
@@ -52,47 +61,38 @@ class Records:
         return {name: values[first : first + len(self.records)] for name, values in labels.items()}
 
     def groups(self) -> Iterator[tuple[slice, Array]]:
-        """Rows counted from the first whole group, and their series (motion, record, time). A group stays in cache."""
+        """Rows counted from the first whole group, and their series (`ROWS`, record, time). A group stays in cache."""
         for span in spans(0, len(self._drawn), self.source.group):
             rows = slice(span.start, span.stop)
             yield rows, self._series(rows)
 
-    def components(self, rows: slice) -> Components:
-        sea, counts = self.source.sea, self._counts[rows]
-        starts = np.zeros(len(counts) + 1, np.int64)
-        counts.sum(axis=1).cumsum(out=starts[1:])
-        omega, cos, sin = np.empty((3, starts[-1]), np.float32)
-        amplitude = np.empty(starts[-1], np.complex64)
-        waves.draw_components(
-            self.source.seed, self._drawn[rows].start, self.systems.table[rows], self._bands[rows], counts,
-            sea.even_frequencies, sea.amplitudes == "gaussian", omega, cos, sin, amplitude,
-        )  # fmt: skip
-        return Components(starts, omega, cos, sin, amplitude)
-
     def _series(self, rows: slice) -> Array:
-        sea, seed, first, count = (
-            self.source.sea,
-            self.source.seed,
-            self._drawn[rows].start,
-            self.source.group,
+        sea, count, waves = self.source.sea, self.source.group, self.waves.components(rows)
+        errors = None if self._errors is None else self._errors[rows]
+        omega_e, motions = self._response.answer(
+            waves, speed=self.speed[rows], depth=sea.depth, hulls=self._hulls[rows], errors=errors, rows=self._rows
         )
-        components = self.components(rows)
-        omega_e, motions = self._responses.apply(rows, components, self.speed[rows])
-        spectra = superposition.empty_spectra(count, sea.samples)
-        superposition.spread(components.starts, omega_e, motions, sea.rate, sea.samples, spectra)
-
-        noise = self._noise
-        if sea.sensor.relative_noise or sea.sensor.relative_drift:
-            squares = np.square(motions.view(np.float32))
-            deviation = np.sqrt(np.add.reduceat(squares, 2 * components.starts[:-1], axis=1).T / 2)
-            noise = np.hypot(noise, self._noise_share[rows] * deviation, order="C")
-            starts = np.arange(count + 1) * sensor.DRIFT_COMPONENTS
-            omega, drift = np.empty(starts[-1]), np.empty((3, starts[-1]), np.complex64)
-            size = np.multiply(self._drift_share[rows], deviation, order="C")
-            sensor.draw_drift(seed, first, self._corner[rows], size, omega, drift)
-            superposition.spread(starts, omega, drift, sea.rate, sea.samples, spectra)
-
-        series = np.empty((3, count, sea.samples), np.float32)
-        superposition.synthesize(spectra, superposition.plan(sea.samples)[1], series)
-        sensor.add_noise(seed, first, noise, series)
+        series = np.empty((self._rows, count, sea.samples), np.float32)
+        for first in range(0, self._rows, 3):
+            three, spectra = motions[first : first + 3], superposition.empty_spectra(count, sea.samples)
+            superposition.spread(waves.starts, omega_e, three, sea.rate, sea.samples, spectra)
+            if first == 0:
+                noise = self._add_drift(rows, waves.starts, three, spectra)
+            superposition.synthesize(spectra, superposition.plan(sea.samples)[1], series[first : first + 3])
+        if noise.any():
+            sensor.add_noise(self.source.seed, self._drawn[rows].start, noise, series)
+        series[self._absent] = 0
         return series
+
+    def _add_drift(self, rows: slice, starts: Array, motions: Array, spectra: Array) -> Array:
+        """Spread the drift of heave, roll and pitch onto `spectra`, and return their white noise (record, 3)."""
+        sea = self.source.sea
+        if not (sea.sensor.relative_noise or sea.sensor.relative_drift):
+            return self._noise
+        deviation = np.sqrt(np.add.reduceat(np.square(motions.view(np.float32)), 2 * starts[:-1], axis=1).T / 2)
+        starts = np.arange(len(starts)) * sensor.DRIFT_COMPONENTS
+        omega, drift = np.empty(starts[-1]), np.empty((3, starts[-1]), np.complex64)
+        size = np.multiply(self._drift_share[rows], deviation, order="C")
+        sensor.draw_drift(self.source.seed, self._drawn[rows].start, self._corner[rows], size, omega, drift)
+        superposition.spread(starts, omega, drift, sea.rate, sea.samples, spectra)
+        return np.asarray(np.hypot(self._noise, self._noise_share[rows] * deviation, order="C"))

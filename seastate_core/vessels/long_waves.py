@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from seastate_core.errors import InputError
 from seastate_core.vessels.table import ResponseTable
+from seastate_core.waves.components import shortening
 from seastate_kernels.constants import GRAVITY
 
 # A ratio has settled if it is this near its limit over this span of frequency, or very near at the lowest.
@@ -53,15 +54,7 @@ _ROLL_REVERSED = (
 
 def wave_number(omega: NDArray[Any], depth: float | None) -> NDArray[Any]:
     """The k, in rad/m, that solves ω² = g k tanh(k depth)."""
-    deep = omega**2 / GRAVITY
-    if depth is None:
-        return np.asarray(deep)
-    target = deep * depth
-    kh = target / np.sqrt(np.tanh(target))
-    for _ in range(4):
-        tanh = np.tanh(kh)
-        kh = kh - (kh * tanh - target) / (tanh + kh * (1 - tanh**2))
-    return np.asarray(kh / depth)
+    return np.asarray(omega**2 / GRAVITY * shortening(omega, depth))
 
 
 def check_long_waves(table: ResponseTable, place: object) -> None:

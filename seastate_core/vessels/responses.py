@@ -1,63 +1,60 @@
-"""How the vessel of each record answers waves."""
+"""A vessel's response, of whichever kind."""
 
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from seastate_core.draws import normals
-from seastate_core.vessels.vessel import Vessel
-from seastate_kernels import counter, responses
-from seastate_kernels.jit import Array
+from seastate_core.errors import InputError
+from seastate_core.outputs import PathLike
+from seastate_core.quantities import QUANTITIES
+from seastate_core.vessels.closed_form import ClosedForm
+from seastate_core.vessels.response import Response
+from seastate_core.vessels.vessel import Vessel, load_vessel
 
-# Standard deviations of the logarithms of the hull's five numbers, where the response is perturbed.
-_HULL_UNCERTAINTY = np.array([0.03, 0.05, 0.05, 0.08, 0.4])
-
-
-@dataclass(frozen=True)
-class Components:
-    """Sinusoidal waves. Those of record `r` lie in `starts[r]:starts[r + 1]`."""
-
-    starts: Array
-    omega: Array
-    cos_heading: Array
-    sin_heading: Array
-    amplitude: Array
+if TYPE_CHECKING:
+    import xarray as xr
 
 
-@dataclass(frozen=True)
-class Responses:
-    """`hulls` is (record, 5). `errors` is (record, motion, 4), or None for the response as it stands."""
+@lru_cache(maxsize=8)
+def response_of(vessel: Vessel) -> Response:
+    if vessel.response.file is None:
+        return ClosedForm(vessel)
+    from seastate_core.vessels.formats.registry import read_table
+    from seastate_core.vessels.tabulated import Tabulated
 
-    hulls: Array
-    errors: Array | None = None
-
-    def apply(self, rows: slice, waves: Components, speed: Array) -> tuple[Array, Array]:
-        """The signed encounter frequencies, and the complex motions (3, component), of the records `rows`."""
-        omega_e, motions = np.empty(waves.omega.size), np.empty((3, waves.omega.size), np.complex64)
-        hulls, starts, omega, cos = self.hulls[rows], waves.starts, waves.omega, waves.cos_heading
-        heave, roll, pitch = motions
-        responses.apply_closed_form(
-            hulls, speed, starts, omega, cos, waves.sin_heading, waves.amplitude, omega_e, (heave, roll, pitch)
-        )
-        if self.errors is not None:
-            responses.apply_model_error(hulls, self.errors[rows], starts, omega, cos, motions)
-        return omega_e, motions
+    return Tabulated(vessel, read_table(vessel.response.file.path, vessel.response, roll_damping=vessel.roll_damping))
 
 
-def draw_responses(vessel: Vessel, seed: int, records: range, *, perturb: bool) -> Responses:
-    hulls = np.tile(vessel.hull, (len(records), 1))
-    if not perturb:
-        return Responses(hulls)
-    random = normals(seed, records, counter.VESSEL, 17).T
-    return Responses(hulls * np.exp(_HULL_UNCERTAINTY * random[:, :5]), random[:, 5:].copy().reshape(-1, 3, 4))
+def response(
+    vessel: Vessel | PathLike,
+    *,
+    omega: ArrayLike,
+    wave_heading: ArrayLike,
+    speed: float = 0.0,
+    depth: float | None = None,
+) -> "xr.Dataset":
+    """Complex motions at the sensor per metre of wave, on (`wave_heading` in degrees, `omega` in rad/s)."""
+    import xarray as xr
 
-
-def response(vessel: Vessel, *, omega: Array | float, wave_heading: Array | float, speed: float) -> Array:
-    """Complex heave (m/m), roll and pitch (rad/m) on a first axis. `wave_heading` is in radians."""
-    frequency, heading = (values.astype(float) for values in np.broadcast_arrays(omega, wave_heading))
-    count, angle = frequency.size, heading.flatten()
-    unit = np.ones(count, np.complex64)
-    flat, cos, sin = np.array([frequency.flatten(), np.cos(angle), np.sin(angle)], np.float32)
-    waves = Components(np.array([0, count]), flat, cos, sin, unit)
-    _, motions = Responses(np.array([vessel.hull])).apply(slice(None), waves, np.array([float(speed)]))
-    return motions.reshape(3, *frequency.shape)
+    model = response_of(load_vessel(vessel))
+    axes = {"wave_heading": np.asarray(wave_heading, float), "omega": np.asarray(omega, float)}
+    if not (np.all((axes["omega"] > 0) & (axes["omega"] <= 100)) and np.isfinite(axes["wave_heading"]).all()):
+        raise InputError("Give omega above 0 and up to 100 rad/s, and the wave heading in degrees.")
+    if not 0 <= speed <= 30 or not (depth is None or 0 < depth < np.inf):
+        raise InputError("Give a speed from 0 to 30 m/s, and a depth above 0.")
+    model.check(speeds=(speed, speed), depth=depth, motions=())
+    if axes["omega"].max() > model.highest * (1 + 1e-6):
+        raise InputError(f"{model.vessel.name}: the table ends at {model.highest:.3g} rad/s, where it still moves.")
+    dims = [name for name, axis in axes.items() if axis.ndim]
+    heading = np.radians(axes["wave_heading"]).reshape(axes["wave_heading"].shape + (1,) * axes["omega"].ndim)
+    motions = model.at(omega=axes["omega"], wave_heading=heading, speed=speed, depth=depth)
+    return xr.Dataset(
+        {
+            name: (dims, values.astype(complex), {"units": f"{QUANTITIES[name].units}/m"})
+            for name, values in motions.items()
+        },
+        {name: ((name,) * axis.ndim, axis, QUANTITIES[name]._asdict()) for name, axis in axes.items()},
+        {"vessel": model.vessel.name, "speed": speed},
+    )

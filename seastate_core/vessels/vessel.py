@@ -2,33 +2,61 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from seastate_core.errors import InputError
+from seastate_core.files import DataFile
 from seastate_core.outputs import PathLike
 from seastate_core.settings import Settings
+from seastate_core.vessels.formats.options import TableOptions
 from seastate_kernels.constants import GRAVITY
 
 WATER_DENSITY = 1025.0
 # Added inertia in roll, as a share of the dry inertia, and a usual gyradius as a share of the breadth.
 _ADDED_ROLL_INERTIA = 0.15
-_GYRADIUS_SHARE = 0.35
+ROLL_GYRADIUS_SHARE = 0.35
 _ROLL_DAMPING = 0.1
 _PRESETS = Path(__file__).parent / "presets"
 
 Positive = Annotated[float, Field(gt=0, strict=True)]
 Length = Annotated[Positive, Field(le=600)]
 Share = Annotated[Positive, Field(le=1)]
+Offset = Annotated[float, Field(ge=-600, le=600)]
+Angle = Annotated[float, Field(ge=-360, le=360)]
 
 
-class Response(Settings):
+def usual_waterplane(block_coefficient: float) -> float:
+    """Schneekluth's waterplane coefficient for ordinary sections. It gives a box for a block coefficient of 1."""
+    return (1 + 2 * block_coefficient) / 3
+
+
+class ResponseSource(TableOptions):
+    """A RAO `file` with what it leaves unsaid, or else a `model`."""
+
     model: Literal["closed-form", "surface"] = "closed-form"
+    file: DataFile | None = None
+
+
+def _turned(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (0, 0, value)
+
+
+class Mounting(Settings):
+    """The sensor's place (x forward, y to port, z up) and its roll, pitch and yaw in degrees, or its yaw alone."""
+
+    position: tuple[Offset, Offset, Offset] = (0, 0, 0)
+    rotation: Annotated[tuple[Angle, Angle, Angle], BeforeValidator(_turned)] = (0, 0, 0)
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether waves from port and from starboard give mirrored readings."""
+        return not (self.position[1] or self.rotation[0] % 180 or self.rotation[2] % 180)
 
 
 class Vessel(Settings):
-    """Main dimensions in SI units. A hull needs `mass` or `block_coefficient`, and `gm` or `roll_period`."""
+    """In SI units. Without a table it needs `mass` or `block_coefficient`, and `gm` or `roll_period`."""
 
     name: str = Field(min_length=1, max_length=200, coerce_numbers_to_str=True)
     length: Length | None = None
@@ -43,20 +71,30 @@ class Vessel(Settings):
     pitch_gyradius: Length | None = None
     kg: Length | None = None
     roll_damping: Share | None = None
+    quadratic_roll_damping: Annotated[float, Field(ge=0, le=100)] = 0.0
+    roll_model: Literal["oscillator", "jensen-2004"] = "oscillator"
     moored: bool = False
-    response: Response = Response()
+    response: ResponseSource = ResponseSource()
+    sensor: Mounting = Mounting()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.roll_model != "oscillator" and (
+            self.response.file or self.follows_surface or self.quadratic_roll_damping
+        ):
+            raise ValueError(f'roll_model "{self.roll_model}" goes with the closed form and linear damping only')
+        if self.follows_surface and self.response.file:
+            raise ValueError("give the response a file or a model, not both")
+        if self.length and math.hypot(*self.sensor.position[:2]) > self.length:
+            raise ValueError("the sensor's position is off the vessel. Give it in metres from the centre of gravity")
+        return self
 
     @model_validator(mode="after")
     def _can_float(self) -> Self:
-        if self.follows_surface:
+        if self.lacks and not (self.follows_surface or self.response.file):
+            raise ValueError(f"give {self.lacks}")
+        if not (self.length and self.breadth and self.draught):
             return self
-        if self.length is None or self.breadth is None or self.draught is None:
-            missing = [key for key in ("length", "breadth", "draught") if getattr(self, key) is None]
-            raise ValueError(f"give {' and '.join(missing)}, in metres")
-        if self.mass is None and self.block_coefficient is None:
-            raise ValueError("give mass (kg) or block_coefficient")
-        if self.gm is None and self.roll_period is None:
-            raise ValueError("give gm (m) or roll_period (s)")
         if max(self.breadth, self.draught) > self.length:
             raise ValueError("breadth or draught is greater than length. Give all three in metres")
         if self.mass is not None:
@@ -69,6 +107,19 @@ class Vessel(Settings):
             if self.block_coefficient and abs(implied / self.block_coefficient - 1) > 0.1:
                 raise ValueError(f"mass makes block_coefficient {implied:.3g}. Correct one, or leave one out")
         return self
+
+    @property
+    def lacks(self) -> str:
+        """What the closed form or a solver would still need."""
+        missing = [f"{key} (m)" for key in ("length", "breadth", "draught") if getattr(self, key) is None]
+        missing += [] if self.mass or self.block_coefficient else ["mass (kg) or block_coefficient"]
+        missing += [] if self.gm or self.roll_period else ["gm (m) or roll_period (s)"]
+        return ", and ".join(missing)
+
+    @property
+    def fullness(self) -> float | None:
+        """The block coefficient, if it is given or follows from the mass."""
+        return self.block_coefficient or (self.mass / self._box_mass if self.mass and self._box_mass else None)
 
     @property
     def follows_surface(self) -> bool:
@@ -88,22 +139,31 @@ class Vessel(Settings):
         """Length, effective breadth, draught, roll period and roll damping, as the closed form takes them."""
         if self.follows_surface:
             return 0.0, 0.0, 0.0, 0.0, 0.0
-        assert self.length and self.breadth and self.draught
+        assert self.length and self.breadth and self.draught and self.fullness
         roll_period = self.roll_period
         if roll_period is None:
             assert self.gm
-            gyradius = self.roll_gyradius or _GYRADIUS_SHARE * self.breadth
+            gyradius = self.roll_gyradius or ROLL_GYRADIUS_SHARE * self.breadth
             roll_period = math.tau * gyradius * math.sqrt((1 + _ADDED_ROLL_INERTIA) / (GRAVITY * self.gm))
-        effective_breadth = (self.block_coefficient or self.displacement / self._box_mass) * self.breadth
-        return self.length, effective_breadth, self.draught, roll_period, self.roll_damping or _ROLL_DAMPING
+        return self.length, self.fullness * self.breadth, self.draught, roll_period, self.roll_damping or _ROLL_DAMPING
 
 
-def load_vessel(vessel: Vessel | PathLike) -> Vessel:
-    """A vessel from a preset's name (`usv`, `buoy`) or a TOML file."""
-    if isinstance(vessel, Vessel):
+def load_vessel(vessel: Vessel | PathLike, *, roll_damping: float | None = None) -> Vessel:
+    """A vessel from a preset's name (`usv`, `yukun`, `buoy`), a TOML file or a RAO file.
+
+    `roll_damping`, as a share of critical damping, takes the place of the vessel's own.
+    """
+    if not isinstance(vessel, Vessel):
+        presets = {path.stem: path for path in sorted(_PRESETS.glob("*.toml"))}
+        path = presets.get(str(vessel).lower(), Path(vessel))
+        if not path.exists():
+            raise InputError(
+                f"{vessel}: no such vessel. Give a vessel file, a RAO file, or one of {', '.join(presets)}."
+            )
+        table = {"name": path.resolve().stem, "response": {"file": path}}
+        vessel = Vessel.from_toml(path) if path.suffix.lower() == ".toml" else Vessel.parse(table, path)
+    if roll_damping is None:
         return vessel
-    presets = {path.stem: path for path in sorted(_PRESETS.glob("*.toml"))}
-    path = presets.get(str(vessel).lower(), Path(vessel))
-    if not path.is_file():
-        raise InputError(f"{vessel}: no such vessel. Give a vessel file, or one of {', '.join(presets)}.")
-    return Vessel.from_toml(path)
+    if vessel.response.file and not vessel.response.file.name.lower().endswith(".nc"):
+        raise InputError(f"{vessel.name}: its table holds motions, with their damping already. Drop --roll-damping.")
+    return Vessel.parse({**dict(vessel), "roll_damping": roll_damping}, vessel.name)

@@ -6,12 +6,16 @@ from pathlib import Path
 
 from seastate_core.errors import InputError
 from seastate_core.outputs import PathLike
+from seastate_core.vessels.response import Response
+from seastate_core.vessels.responses import response_of
 from seastate_core.vessels.vessel import Vessel, load_vessel
-from seastate_core.waves.sea import Band, Sea, Sensor
+from seastate_core.waves.sea import PEAK_MARGIN, Band, Sea, Sensor
 from seastate_kernels.constants import GRAVITY
 
+_ONE_SHAPE = {"systems": 1, "gamma": 1, "tail": 5}
 
-def usv_paper(_: Vessel) -> Sea:
+
+def usv_paper(_: Response) -> Sea:
     """Long-crested Pierson–Moskowitz seas, as in the USV paper's Table 2 and Section 3.5."""
     return Sea(
         name="usv-paper",
@@ -28,25 +32,42 @@ def usv_paper(_: Vessel) -> Sea:
     )
 
 
-def open_sea(vessel: Vessel) -> Sea:
-    """The sea as met at sea, with the periods that this hull feels and the speeds that theory covers."""
-    length = vessel.hull[0]
+def yukun_paper(_: Response) -> Sea:
+    """Short-crested JONSWAP seas, as in the Yu Kun paper's Section 3.1. The ship feels nothing outside the band."""
+    return Sea(
+        name="yukun-paper",
+        hs=(1, 6),
+        omega_p=(0.39, 0.90),
+        gamma=(3.3, 3.3),
+        wave_heading=(0, 180),
+        spreading=(1, 35),
+        band=Band(low=0.2, high=2.0, count=3000),
+        duration=3600,
+        rate=10,
+        targets=("hs", "omega_p", "wave_heading"),
+    )
+
+
+def open_sea(response: Response) -> Sea:
+    """The sea as met at sea, with the periods that this hull feels and the speeds that its response covers."""
+    length = response.length
     froude_speed = math.sqrt(GRAVITY * length)
     # Peak waves are at least half the hull's length; small craft get a Froude number of up to 0.5.
-    shortest = max(2.0, math.sqrt(math.pi * length / GRAVITY))
-    fastest = min(max(0.3 * froude_speed, min(2.5, 0.5 * froude_speed)), 13.0)
+    shortest = max(2.0, math.sqrt(math.pi * length / GRAVITY), PEAK_MARGIN * math.tau / response.highest)
+    fastest = round(min(max(0.3 * froude_speed, min(2.5, 0.5 * froude_speed)), 13.0), 1)
+    slowest, limit = response.speeds
     return Sea(
         name="open",
         hs=(round(max(0.05, length / 200), 2), 12),
-        tp=(round(shortest, 1), round(max(22.0, 2.5 * shortest), 1)),
+        tp=(math.ceil(10 * shortest) / 10, round(min(max(22.0, 2.5 * shortest), 40), 1)),
         distribution="log-uniform",
         max_steepness=0.06,
         systems=(1, 3),
         gamma=(1, 7),
         tail=(4.2, 6),
         spreading=(2, 75),
-        speed=(0, round(fastest, 1)),
-        share_at_rest=0.2,
+        speed=(slowest, fastest if math.isinf(limit) else limit),
+        share_at_rest=0.0 if slowest else 0.2,
         shortest_window=300,
         lowest_rate=0.8,
         sensor=Sensor(
@@ -56,22 +77,48 @@ def open_sea(vessel: Vessel) -> Sea:
             relative_noise=0.15,
             relative_drift=0.4,
         ),
-        perturb_response=not vessel.follows_surface,
+        perturb_response=not response.vessel.follows_surface,
     )
 
 
-PRESETS: dict[str, Callable[[Vessel], Sea]] = {"usv-paper": usv_paper, "open": open_sea}
+def torsethaugen(response: Response) -> Sea:
+    return open_sea(response).replace(name="torsethaugen", spectrum="torsethaugen", **_ONE_SHAPE)
+
+
+def ochi_hubble(response: Response) -> Sea:
+    return open_sea(response).replace(name="ochi-hubble", spectrum="ochi-hubble", tp=None, hs=(0.5, 12), **_ONE_SHAPE)
+
+
+PRESETS: dict[str, Callable[[Response], Sea]] = {
+    "usv-paper": usv_paper,
+    "yukun-paper": yukun_paper,
+    "open": open_sea,
+    "torsethaugen": torsethaugen,
+    "ochi-hubble": ochi_hubble,
+}
+
+
+def _default(vessel: Vessel) -> str:
+    has_paper = vessel.name in ("usv", "yukun") and vessel.length == load_vessel(vessel.name).length
+    return f"{vessel.name}-paper" if has_paper else "open"
+
+
+def _named(name: PathLike, response: Response) -> Sea:
+    path = Path(name)
+    if preset := PRESETS.get(str(name).lower()):
+        sea = preset(response)
+    elif not path.is_file():
+        raise InputError(f"{name}: no such sea. Give a sea file, a file of spectra, or one of {', '.join(PRESETS)}.")
+    elif path.suffix.lower() == ".toml":
+        return Sea.from_toml(path)
+    else:
+        sea = open_sea(response).replace(name=path.stem, spectra=path, hs=None, tp=None, spreading=None, **_ONE_SHAPE)
+    return sea.replace(speed=0) if response.vessel.moored else sea
 
 
 def load_sea(sea: Sea | PathLike | None, vessel: Vessel | PathLike) -> Sea:
-    """A sea for `vessel`, from a preset's name or a TOML file. None is the vessel's paper, or else `open`."""
-    if isinstance(sea, Sea):
-        return sea
-    vessel = load_vessel(vessel)
-    if sea is None:
-        sea = "usv-paper" if vessel == load_vessel("usv") else "open"
-    if preset := PRESETS.get(str(sea).lower()):
-        return preset(vessel).replace(speed=0) if vessel.moored else preset(vessel)
-    if not Path(sea).is_file():
-        raise InputError(f"{sea}: no such sea. Give a sea file, or one of {', '.join(PRESETS)}.")
-    return Sea.from_toml(Path(sea))
+    """A sea for `vessel`: a preset, a TOML file or a file of spectra. None is the vessel's paper, or else `open`."""
+    response = response_of(load_vessel(vessel))
+    if not isinstance(sea, Sea):
+        sea = _named(_default(response.vessel) if sea is None else sea, response)
+    return sea.replace(depth=response.depth) if sea.depth is None and response.depth else sea

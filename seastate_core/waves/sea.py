@@ -5,10 +5,14 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from seastate_core.files import DataFile
 from seastate_core.quantities import Target
 from seastate_core.settings import Settings
+from seastate_kernels.constants import GRAVITY
 
 MAX_SAMPLES = 20_000_000
+# A table that ends while the vessel still moves must reach this multiple of the peak frequency.
+PEAK_MARGIN = 1.5
 PERIODS = ("tp", "t1", "omega_p")
 
 Number = TypeVar("Number", bound=float)
@@ -54,21 +58,54 @@ class Sensor(Settings):
     relative_drift: Share = 0.0
 
 
-class Sea(Settings):
-    """Ranges to draw each record's sea from, in SI units and degrees. Give one of `tp`, `t1` and `omega_p`."""
+class WaveSystem(Settings):
+    """Ranges for one JONSWAP system, in SI units and degrees. Give one of `tp`, `t1` and `omega_p`."""
 
-    name: str = Field(min_length=1, max_length=200, coerce_numbers_to_str=True)
-    hs: Range[Annotated[float, Field(gt=0, le=30)]]
+    hs: Range[Annotated[float, Field(gt=0, le=30)]] | None = None
     tp: Range[Period] | None = None
     t1: Range[Period] | None = None
     omega_p: Range[Annotated[float, Field(ge=0.15, le=12)]] | None = None
+    gamma: Range[Annotated[float, Field(ge=1, le=20)]] = (1, 1)
+    tail: Range[Annotated[float, Field(ge=3.5, le=50)]] = (5, 5)
+    wave_heading: Range[Annotated[float, Field(ge=-360, le=360)]] = (0, 360)
+    spreading: Range[Annotated[float, Field(ge=0.1, le=1000)]] | None = None
+
+    def _needs(self) -> tuple[bool, bool]:
+        """Whether it takes a height, and a period."""
+        return True, True
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        height, period = self._needs()
+        if (self.hs is not None) != height:
+            raise ValueError("give hs" if height else "the spectra set the height: drop hs")
+        if sum(getattr(self, name) is not None for name in PERIODS) != period:
+            raise ValueError(
+                "give exactly one of tp, t1 and omega_p" if period else "this sea sets the period: drop it"
+            )
+        if self.wave_heading[1] - self.wave_heading[0] > 360:
+            raise ValueError("wave_heading spans more than 360 degrees")
+        return self
+
+    @property
+    def highest_peak(self) -> float:
+        """The highest peak frequency in rad/s, or a usual one where no period is given."""
+        periods = self.tp or self.t1
+        return math.tau / periods[0] if periods else self.omega_p[1] if self.omega_p else 1.2
+
+
+class Sea(WaveSystem):
+    """Ranges to draw each record's sea from. Each of `add` is a further system on top of it."""
+
+    name: str = Field(min_length=1, max_length=200, coerce_numbers_to_str=True)
+    spectrum: Literal["jonswap", "torsethaugen", "ochi-hubble"] = "jonswap"
+    spectra: DataFile | None = None
+    variation: Share = 0.1
+    add: tuple[WaveSystem, ...] = Field((), max_length=8)
+    depth: float | None = Field(None, ge=0.2, le=12_000)
     distribution: Literal["uniform", "log-uniform"] = "uniform"
     max_steepness: float | None = Field(None, gt=0)
     systems: Range[Annotated[int, Field(ge=1, le=3)]] = (1, 1)
-    gamma: Range[Annotated[float, Field(ge=1, le=20)]] = (1, 1)
-    tail: Range[Annotated[float, Field(ge=4, le=10)]] = (5, 5)
-    wave_heading: Range[Annotated[float, Field(ge=-360, le=360)]] = (0, 360)
-    spreading: Range[Annotated[float, Field(ge=0.1, le=1000)]] | None = None
     amplitudes: Literal["fixed", "gaussian"] = "gaussian"
     band: Band | None = None
     speed: Range[Annotated[float, Field(ge=0, le=30)]] = (0, 0)
@@ -81,14 +118,18 @@ class Sea(Settings):
     perturb_response: bool = False
     targets: tuple[Target, ...] = ("hs", "tp", "t1", "tz", "wave_heading", "spread")
 
+    def _needs(self) -> tuple[bool, bool]:
+        return self.spectra is None, self.spectra is None and self.spectrum != "ochi-hubble"
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if sum(getattr(self, period) is not None for period in PERIODS) != 1:
-            raise ValueError("give exactly one of tp, t1 and omega_p")
+        unused = ["gamma", "tail", "systems"] if self.spectra or self.spectrum != "jonswap" else []
+        unused += ["spectrum", "spreading", "add", "band"] if self.spectra else []
+        unused += ["t1"] if self.spectrum == "torsethaugen" else []
+        if given := [name for name in unused if getattr(self, name) != Sea.model_fields[name].default]:
+            raise ValueError(f"this kind of sea does not take {' or '.join(given)}")
         if not 64 <= self.samples <= MAX_SAMPLES:
             raise ValueError(f"duration times rate is {self.samples:,} samples. A record holds 64 to {MAX_SAMPLES:,}")
-        if self.wave_heading[1] - self.wave_heading[0] > 360:
-            raise ValueError("wave_heading spans more than 360 degrees")
         return self
 
     @property
@@ -100,13 +141,29 @@ class Sea(Settings):
         return self.band is not None or self.amplitudes == "fixed"
 
     @property
-    def period(self) -> tuple[str, tuple[float, float]]:
-        """The name and the range of the one period that is given."""
-        return next((name, getattr(self, name)) for name in PERIODS if getattr(self, name) is not None)
+    def half_circle(self) -> tuple[float, float] | None:
+        """The range of the mean wave heading, if it is at most half the circle."""
+        ends = [end for system in (self, *self.add) for end in system.wave_heading]
+        return (min(ends), max(ends)) if max(ends) - min(ends) <= 180 else None
+
+    @property
+    def highest_encounter(self) -> float:
+        """The highest frequency, in rad/s, at which the vessel meets waves of any weight."""
+        omega = self.band.high if self.band else 5 * max(system.highest_peak for system in (self, *self.add))
+        shallow = omega / math.sqrt(GRAVITY * self.depth) if self.depth else 0
+        return omega + math.hypot(omega**2 / GRAVITY, shallow) * self.speed[1]
+
+    def at_own_bandwidth(self) -> "Sea":
+        """The same records at the lowest whole fraction of the rate that loses nothing of them."""
+        if not self.band or self.sensor != Sensor() or self.lowest_rate:
+            return self
+        most = int(min(0.8 * math.pi * self.rate / self.highest_encounter, self.samples // 1280))
+        decimation = next((whole for whole in range(most, 1, -1) if self.samples % whole == 0), 1)
+        return self.model_copy(update={"rate": self.rate / decimation})
 
     def replace(self, **changes: Any) -> "Sea":
         """A validated copy with other values, as in `sea.replace(speed=0, hs=(1, 3))`."""
-        values = self.model_dump()
+        values = dict(self)
         if any(period in changes for period in PERIODS):
             values |= dict.fromkeys(PERIODS)
         if "hs" in changes:

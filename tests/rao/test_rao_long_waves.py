@@ -82,7 +82,7 @@ def test_shallow_water_passes_whether_or_not_the_depth_is_known(omega, depth):
 
 def test_the_wave_number_solves_the_dispersion_relation():
     omega = np.geomspace(0.01, 10, 50)
-    assert wave_number(omega, 12.0) == pytest.approx(exact_k(omega, 12.0), rel=1e-7)
+    assert wave_number(omega, 12.0) == pytest.approx(exact_k(omega, 12.0), rel=2e-6)
 
 
 def test_the_check_can_be_skipped(tmp_path):

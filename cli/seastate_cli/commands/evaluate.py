@@ -2,16 +2,16 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, echo
 
-from seastate_cli.options import Device, Json, Overwrite, Workdir
+from seastate_cli.options import Device, Json, Overwrite, Report, Workdir
 
 
 def evaluate(
     model: Annotated[Path | None, Argument(help="A model. Default: the newest in the work folder.")] = None,
     dataset: Annotated[Path | None, Argument(help="A dataset. Default: the model's own test split.")] = None,
     as_json: Json = False,
-    report: Annotated[Path | None, Option(metavar="X.html", help="Also write a page with plots.")] = None,
+    report: Report = None,
     device: Device = "auto",
     overwrite: Overwrite = False,
     workdir: Workdir = None,

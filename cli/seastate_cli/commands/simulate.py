@@ -3,18 +3,22 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from seastate_cli.options import Overwrite, Seed, Workdir
+from seastate_cli.options import VESSEL_HELP, Depth, Overwrite, RollDamping, Seed, Speed, Workdir, listed
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
 from seastate_core.quantities import QUANTITIES, parse_duration, parse_speed
 
 
 def simulate(
-    vessel: Annotated[str, Option(metavar="V", help="usv, buoy or a vessel file.")],
+    vessel: Annotated[str, Option(metavar="V", help=VESSEL_HELP)],
     n: Annotated[int | None, Option("-n", metavar="N", help="Records in the dataset.")] = None,
     sea: Annotated[
         str | None,
-        Option(metavar="S", help="usv-paper, open or a sea file. Default: the vessel's paper, else open."),
+        Option(
+            metavar="S",
+            help="usv-paper, yukun-paper, open, torsethaugen, ochi-hubble, a sea file or a file of spectra. "
+            "Default: the vessel's paper, else open.",
+        ),
     ] = None,
     seed: Seed = None,
     no_series: Annotated[bool, Option("--no-series", help="Keep only labels and features.")] = False,
@@ -24,7 +28,12 @@ def simulate(
     wave_heading: Annotated[float | None, Option(metavar="DEG", help="180 is head seas, 90 from starboard.")] = None,
     gamma: Annotated[float | None, Option(metavar="G", help="JONSWAP peakedness; 1 is Pierson-Moskowitz.")] = None,
     spreading: Annotated[float | None, Option(metavar="S", help="The s of cos^2s(angle/2) spreading.")] = None,
-    speed: Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn.")] = None,
+    speed: Speed = None,
+    depth: Depth = None,
+    roll_damping: RollDamping = None,
+    motions: Annotated[
+        str, Option(metavar="LIST", help="Any of the six. Default: heave,roll,pitch.", show_default=False)
+    ] = "",
     heading: Annotated[float, Option(metavar="DEG", help="The compass heading in a CSV log.")] = 0.0,
     duration: Annotated[str | None, Option(metavar="T", help="Of a record, as in 20min or 3h.")] = None,
     rate: Annotated[float | None, Option(metavar="HZ", help="Samples a second. Default for a CSV log: 10.")] = None,
@@ -50,26 +59,34 @@ def simulate(
         "gamma": gamma,
         "spreading": spreading,
     }
-    given["speed"] = None if speed is None else parse_speed(speed)
+    given["speed"], given["depth"] = None if speed is None else parse_speed(speed), depth
     given["duration"], given["rate"] = None if duration is None else parse_duration(duration), rate
     pins = {name: value for name, value in given.items() if value is not None}
 
     import seastate_core as core
     from seastate_cli.terminal import Terminal
 
+    loaded = core.load_vessel(vessel, roll_damping=roll_damping)
     with Terminal() as terminal:
         if as_log:
             truth = core.simulate_log(
-                vessel, sea=sea, seed=seed, heading=heading, output=output, overwrite=overwrite, **pins
+                loaded,
+                sea=sea,
+                seed=seed,
+                motions=listed(motions),
+                heading=heading,
+                output=output,
+                overwrite=overwrite,
+                **pins,
             ).attrs
             names = ("hs", "tp", "t1", "wave_heading", "speed")
             state = ", ".join(f"{name} {truth[name]:.4g} {QUANTITIES[name].units}" for name in names)
             terminal.note(f"Simulated {state}, seed {truth['seed']}")
         else:
             assert n is not None
-            seas = core.load_sea(sea, vessel).replace(**pins, **({"perturb_response": False} if no_perturb else {}))
+            seas = core.load_sea(sea, loaded).replace(**pins, **({"perturb_response": False} if no_perturb else {}))
             output = core.simulate(
-                vessel, n, sea=seas, seed=seed, series=not no_series, output=output, overwrite=overwrite,
-                workdir=workdir, observer=terminal,
+                loaded, n, sea=seas, seed=seed, motions=listed(motions), series=not no_series, output=output,
+                overwrite=overwrite, workdir=workdir, observer=terminal,
             )  # fmt: skip
     echo(printable(output))

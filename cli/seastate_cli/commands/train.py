@@ -11,7 +11,9 @@ def train(
     dataset: Dataset = None,
     arch: Annotated[str, Option(metavar="NAME", help="spectral, mlp, rescnn, rescnn-sp or mlstm.")] = "spectral",
     attn: Annotated[str, Option(metavar="none|ca|resca", help="Attention, for the last three.")] = "none",
-    motions: Annotated[str, Option(metavar="LIST", help="What the network sees.")] = "heave,roll,pitch",
+    motions: Annotated[
+        str, Option(metavar="LIST", help="What it sees. Default: heave,roll,pitch.", show_default=False)
+    ] = "",
     targets: Annotated[str, Option(metavar="LIST", help="What it gives. Default: the sea's.", show_default=False)] = "",
     epochs: Annotated[int | None, Option(metavar="N", help="Train for this many, unless it stops early.")] = None,
     max_minutes: Annotated[float | None, Option(metavar="M", help="End within this. Default: 20.")] = None,

@@ -13,11 +13,10 @@ from seastate_core.observer import Observer
 from seastate_core.vessels.bem.hull import Hull
 from seastate_core.vessels.bem.water import Water
 from seastate_core.vessels.formats.capytaine import free_roll_inertia
-from seastate_core.vessels.vessel import Vessel
+from seastate_core.vessels.vessel import ROLL_GYRADIUS_SHARE, Vessel
 from seastate_kernels.constants import GRAVITY
 
-# Usual gyradii: as a share of the breadth in roll, and of the length in pitch and yaw.
-_ROLL_GYRADIUS = 0.35
+# The usual gyradius in pitch and yaw, as a share of the length.
 _PITCH_GYRADIUS = 0.25
 # No vessel's gyradius in roll is a smaller share of its breadth.
 _LEAST_GYRADIUS = 0.1
@@ -73,7 +72,7 @@ def load_hull(vessel: Vessel, hull: Hull, water: Water, observer: Observer) -> t
         mass=hull.mass,
         metacentre=hull.metacentre,
         gm=gm or 0.0,
-        roll_gyradius=vessel.roll_gyradius or _ROLL_GYRADIUS * vessel.breadth,
+        roll_gyradius=vessel.roll_gyradius or ROLL_GYRADIUS_SHARE * vessel.breadth,
         pitch_gyradius=vessel.pitch_gyradius or _PITCH_GYRADIUS * vessel.length,
     )
 

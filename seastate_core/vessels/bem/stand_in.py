@@ -11,7 +11,7 @@ from scipy.optimize import brentq
 from seastate_core.errors import InputError
 from seastate_core.vessels.bem.hull import Hull, make_hull
 from seastate_core.vessels.bem.panels import grid_panels
-from seastate_core.vessels.vessel import WATER_DENSITY, Vessel
+from seastate_core.vessels.vessel import WATER_DENSITY, Vessel, usual_waterplane
 
 # For a quarter of the hull. The flow changes faster round the girth, so panels are longer than they are wide.
 _PANELS = 240
@@ -25,8 +25,7 @@ def stand_in_hull(capytaine: ModuleType, vessel: Vessel) -> Hull:
     assert vessel.length and vessel.breadth and vessel.draught
     half_length, half_breadth, draught = vessel.length / 2, vessel.breadth / 2, vessel.draught
     block = vessel.displacement / (WATER_DENSITY * vessel.length * vessel.breadth * draught)
-    # Schneekluth's rule for ordinary sections. It gives a box for a block coefficient of 1.
-    waterplane = vessel.waterplane_coefficient or (1 + 2 * block) / 3
+    waterplane = vessel.waterplane_coefficient or usual_waterplane(block)
     if waterplane < 0.995 * block:
         raise InputError(
             f"{vessel.name}: waterplane_coefficient {waterplane:g} is below the block coefficient "

@@ -1,0 +1,57 @@
+"""Responses interpolated from a table. Real and imaginary parts are interpolated, so phases may wrap."""
+
+import math
+
+from seastate_kernels.elementary import TAU
+from seastate_kernels.jit import ONE, Array, f32, i32, kernel, scalar
+from seastate_kernels.lookup import locate
+
+
+@scalar
+def _angle(cos: float, sin: float) -> float:
+    """The angle from 0 to 2π, within 2e-7, without the branches and the call of atan2."""
+    x, y = abs(cos), abs(sin)
+    # Turning by an eighth or three eighths of a half turn leaves a tangent under 0.42.
+    c, s = (f32(0.9238795325), f32(0.3826834324)) if y < x else (f32(0.3826834324), f32(0.9238795325))
+    t = (y * c - x * s) / (x * c + y * s)
+    z = t * t
+    tail = f32(-1 / 7) + z * (f32(1 / 9) + z * (f32(-1 / 11) + z * f32(1 / 13)))
+    first = t + t * z * (f32(-1 / 3) + z * (f32(1 / 5) + z * tail)) + f32(math.pi / 8 if y < x else 3 * math.pi / 8)
+    half = first if cos >= 0 else f32(math.pi) - first
+    return half if sin >= 0 else f32(TAU) - half
+
+
+@scalar
+def _blend(first: complex, second: complex, share: float) -> complex:
+    rest = ONE - share
+    return complex(rest * first.real + share * second.real, rest * first.imag + share * second.imag)
+
+
+@scalar
+def interpolate(values: Array, s: int, h: tuple[int, float], w: tuple[int, float], motion: int) -> complex:
+    """`values` (speed, heading, omega, motion) at the speed `s`, and at a located heading and frequency."""
+    below = _blend(values[s, h[0], w[0], motion], values[s, h[0], w[0] + 1, motion], w[1])
+    above = _blend(values[s, h[0] + 1, w[0], motion], values[s, h[0] + 1, w[0] + 1, motion], w[1])
+    return _blend(below, above, h[1])
+
+
+@kernel
+def apply_table(
+    values: Array, speed_axis: Array, heading_axis: Array, omega_axis: Array,
+    speeds: Array, starts: Array, omega: Array, cos_heading: Array, sin_heading: Array, amplitude: Array,
+    headings: Array, motions: Array,
+) -> None:  # fmt: skip
+    """Fill `motions` (motion, component) with the table's answer to each wave. `headings` is scratch space."""
+    for i in range(omega.size):
+        headings[i] = _angle(cos_heading[i], sin_heading[i])
+    per_radian, w = f32((heading_axis.size - 2) / TAU), (0, f32(0))
+    for r in range(speeds.size):
+        s, faster = locate(speed_axis, speeds[r], 0)
+        for i in range(starts[r], starts[r + 1]):
+            h = locate(heading_axis, headings[i], i32(headings[i] * per_radian) + 1)
+            w = locate(omega_axis, omega[i], w[0])
+            for m in range(motions.shape[0]):
+                response = interpolate(values, s, h, w, m)
+                if faster > 0:
+                    response = _blend(response, interpolate(values, s + 1, h, w, m), faster)
+                motions[m, i] = amplitude[i] * response

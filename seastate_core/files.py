@@ -1,0 +1,38 @@
+"""A data file that settings refer to."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from seastate_core.errors import InputError
+from seastate_core.settings import Settings
+
+
+class DataFile(Settings):
+    """Given as a path, from the folder of the file that names it. Datasets and models store its name and digest."""
+
+    name: str
+    sha256: str
+    found_at: Path | None = Field(None, exclude=True, repr=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, value: Any, info: ValidationInfo) -> Any:
+        if not isinstance(value, str | Path):
+            return value
+        path = ((info.context or Path()) / Path(value).expanduser()).resolve()
+        if not (path.is_file() or path.is_dir()):
+            raise ValueError(f'"{value}" is not there. A path starts at the folder of the file that names it')
+        digest = hashlib.sha256()
+        for each in sorted(path.glob("*.csv")) if path.is_dir() else [path]:
+            with each.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return {"name": path.name, "sha256": digest.hexdigest(), "found_at": path}
+
+    @property
+    def path(self) -> Path:
+        if self.found_at is None:
+            raise InputError(f"{self.name}: datasets and models do not hold this file. Load it by its path.")
+        return self.found_at

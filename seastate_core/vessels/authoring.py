@@ -1,0 +1,106 @@
+"""Writing vessel files: a new one, and one with a solved table."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from seastate_core.errors import InputError
+from seastate_core.observer import SILENT, Observer
+from seastate_core.outputs import PathLike, fresh_path, staged
+from seastate_core.vessels.vessel import Vessel, load_vessel
+
+# Each key with what stands for it where it is not given, and its meaning.
+_KEYS: dict[str, tuple[Any, str]] = {
+    "name": ("boat", ""),
+    "length": (8.0, "m, at the waterline"),
+    "breadth": (2.6, "m, at the waterline"),
+    "draught": (0.5, "m, of the hull without keel or skeg"),
+    "mass": (4500.0, "kg; give this or block_coefficient"),
+    "block_coefficient": (0.45, "displaced volume over length x breadth x draught"),
+    "roll_period": (2.8, "s, of free rolling, side to side and back; give this or gm"),
+    "gm": (0.8, "m, transverse metacentric height"),
+    "roll_damping": (0.1, "share of critical damping; 0.1 if not given"),
+    "quadratic_roll_damping": (0.3, "1/rad, the coefficient of |rate| rate in the roll acceleration"),
+    "roll_gyradius": (0.9, "m; 0.35 x breadth if not given"),
+    "roll_model": ("oscillator", 'or "jensen-2004"'),
+    "waterplane_coefficient": (0.65, "waterplane area over length x breadth"),
+    "pitch_gyradius": (2.0, "m, for `seastate vessel solve`; 0.25 x length if not given"),
+    "kg": (0.7, "m from the keel to the centre of gravity, for `seastate vessel solve`"),
+    "moored": (False, "true if it never moves ahead"),
+}
+_TABLES: dict[str, dict[str, tuple[Any, str]]] = {
+    "sensor": {
+        "position": ([0.0, 0.0, 0.0], "m forward, to port and up from the centre of gravity"),
+        "rotation": ([0.0, 0.0, 0.0], "degrees about those axes"),
+    },
+    "response": {"file": ("boat.re1", "RAOs from a solver, in place of the closed form")},
+}
+_EXAMPLE = ("length", "breadth", "draught", "mass", "roll_period")
+
+
+def _lines(keys: Mapping[str, tuple[Any, str]], values: Mapping[str, Any]) -> list[str]:
+    # JSON writes these strings, numbers and lists as TOML does.
+    settings = {key: f"{key} = {json.dumps(values.get(key, keys[key][0]), ensure_ascii=False)}" for key in keys}
+    return [f"{'' if key in values else '# '}{settings[key]}  # {keys[key][1]}".removesuffix("  # ") for key in keys]
+
+
+def _write(values: Mapping[str, Any], path: Path, heading: str) -> None:
+    lines = [f"# {heading}", "format_version = 1", *_lines(_KEYS, values)]
+    for table, keys in _TABLES.items():
+        lines += ["", f"[{table}]", *_lines(keys, values.get(table, {}))]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def new_vessel(path: PathLike, *, overwrite: bool = False, **particulars: Any) -> Path:
+    """Write a commented vessel file with the `particulars`, or with an example's if there are none."""
+    path = Path(path) if Path(path).suffix.lower() == ".toml" else Path(f"{path}.toml")
+    values = {"name": path.stem, **(particulars or {key: _KEYS[key][0] for key in _EXAMPLE})}
+    Vessel.parse(values, path, path.parent)
+    with staged(path, overwrite=overwrite) as draft:
+        example = "" if particulars else "These are an example's numbers: replace them with your vessel's. "
+        _write(values, draft, f"{example}Lines that start with # are optional.")
+    return path
+
+
+def solve(
+    vessel: Vessel | PathLike,
+    *,
+    mesh: PathLike | None = None,
+    depth: float | None = None,
+    output: PathLike | None = None,
+    overwrite: bool = False,
+    workdir: PathLike | None = None,
+    observer: Observer = SILENT,
+) -> Path:
+    """Solve the vessel's responses with Capytaine, and return a path that serves as a vessel.
+
+    That is the table itself if `output` is X.csv. Otherwise it is a copy of the vessel file that names the
+    table, in a new folder with it.
+    """
+    from seastate_core.vessels.bem.solve import solve_table
+    from seastate_core.vessels.formats.plain import write_plain
+
+    vessel = load_vessel(vessel)
+    if vessel.lacks:
+        raise InputError(f"{vessel.name}: to solve its hull, give {vessel.lacks} in a vessel file.")
+    path = Path(output) if output else fresh_path(workdir, vessel.name, ".vessel")
+    if output and path.suffix.lower() != ".csv":
+        raise InputError(f"{path}: the table is written as CSV. Name the file X.csv.")
+    with staged(path, overwrite=overwrite) as draft:
+        table = solve_table(vessel, mesh=Path(mesh) if mesh else None, depth=depth, observer=observer)
+        comments = [f"Capytaine's solution for {'a mesh' if mesh else 'a stand-in hull'}, by `seastate vessel solve`."]
+        if output:
+            write_plain(table, draft, comments)
+            return path
+        draft.mkdir()
+        write_plain(table, draft / "response.csv", comments)
+        values = vessel.model_dump(exclude_defaults=True, exclude={"roll_model"}) | {
+            "response": {"file": "response.csv"}
+        }
+        _write(
+            values,
+            draft / "vessel.toml",
+            "The table holds the hull and its linear damping. Solve again to change them.",
+        )
+    return path / "vessel.toml"

@@ -1,0 +1,122 @@
+"""The one interface behind which the closed form and tables answer waves."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from seastate_core.draws import normals
+from seastate_core.errors import InputError
+from seastate_core.quantities import MOTIONS, ROWS
+from seastate_core.vessels.mounting import mounting_matrix
+from seastate_core.vessels.vessel import Vessel
+from seastate_core.waves.components import Components, shortening
+from seastate_kernels import counter, responses, roll
+from seastate_kernels.jit import Array
+
+
+@dataclass(frozen=True)
+class Encounter:
+    """Waves as each record's vessel meets them. `hulls` is (record, 5), as the closed form takes them."""
+
+    waves: Components
+    shortening: Array
+    omega_e: Array
+    speed: Array
+    hulls: Array
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """Deviations of the logarithms of the hull's five numbers, and the size and bias of the further errors."""
+
+    hull: tuple[float, float, float, float, float]
+    error: float
+    bias: float = 0.0
+
+
+class Response(ABC):
+    """Arrays of motions have `ROWS` as their first axis, or its first three. A motion that it lacks is zero."""
+
+    uncertainty: Uncertainty
+    motions: tuple[str, ...] = MOTIONS
+    speeds = (0.0, math.inf)
+    # The depth that it was computed for, and the highest wave frequency that it can vouch for.
+    depth: float | None = None
+    highest = math.inf
+
+    def __init__(self, vessel: Vessel, hull: tuple[float, ...]) -> None:
+        self.vessel, self.hull = vessel, np.array(hull, float)
+        self._mounting = mounting_matrix(vessel, self.motions)
+
+    @property
+    def length(self) -> float:
+        return float(self.hull[0])
+
+    @abstractmethod
+    def _fill(self, met: Encounter, motions: Array) -> None:
+        """Fill `motions` (3 or 6, component) with the linear motions at the vessel's origin."""
+
+    def check(self, *, speeds: tuple[float, float], depth: float | None, motions: tuple[str, ...]) -> None:
+        """Refuse conditions that the response does not cover."""
+        name = self.vessel.name
+        if missing := [motion for motion in motions if motion not in self.motions]:
+            mend = "" if self.vessel.response.file else " `seastate vessel solve` gives all six."
+            raise InputError(f"{name}: has no {', '.join(missing)}, only {', '.join(self.motions)}.{mend}")
+        if depth is not None and depth <= self.hull[2]:
+            raise InputError(f"{name}: is aground in a depth of {depth:g} m.")
+
+    def draw(self, seed: int, records: range, *, perturb: bool) -> tuple[Array, Array | None]:
+        """Each record's hull (record, 5), and its errors (record, motion, 4) if it is perturbed."""
+        hulls = np.tile(self.hull, (len(records), 1))
+        if not perturb:
+            return hulls, None
+        random = normals(seed, records, counter.VESSEL, 17).T
+        errors = self.uncertainty.error * random[:, 5:].copy().reshape(-1, 3, 4)
+        errors[..., 0] += self.uncertainty.bias
+        return hulls * np.exp(random[:, :5] * self.uncertainty.hull), errors
+
+    def answer(
+        self, waves: Components, *, speed: Array, depth: float | None, hulls: Array, errors: Array | None = None,
+        rows: int = 3, linear: bool = False,
+    ) -> tuple[Array, Array]:  # fmt: skip
+        """The signed encounter frequencies, and the complex motions (`rows`, component) at the sensor."""
+        ratio, omega_e = shortening(waves.omega, depth), np.empty(waves.omega.size)
+        responses.fill_encounter(speed, waves.starts, waves.omega, ratio, waves.cos_heading, omega_e)
+        # A tilted sensor feels yaw as well.
+        computed = 6 if self._mounting is not None and self._mounting[:3, 3:].any() else rows
+        motions = np.empty((computed, waves.omega.size), np.complex64)
+        self._fill(Encounter(waves, ratio, omega_e, speed, hulls), motions)
+        if errors is not None:
+            responses.apply_model_error(hulls, errors, waves.starts, waves.omega, waves.cos_heading, motions)
+        if self.vessel.quadratic_roll_damping and not linear:
+            roll.apply_quadratic_damping(hulls, self.vessel.quadratic_roll_damping, waves.starts, omega_e, motions[1])
+        if self._mounting is not None:
+            motions = np.einsum("ij,jk->ik", self._mounting[:rows, :computed], motions.view(np.float32)).view(
+                np.complex64
+            )
+        return omega_e, motions
+
+    def at(
+        self, *, omega: Array | float, wave_heading: Array | float, speed: float, depth: float | None = None
+    ) -> dict[str, Array]:
+        """Each motion at the sensor in small waves, in m/m or rad/m. `wave_heading` is in radians."""
+        frequency, heading = np.broadcast_arrays(omega, wave_heading)
+        waves = Components.empty(np.array([frequency.size]))
+        for array, values in zip(waves.arrays, (frequency, np.cos(heading), np.sin(heading), 1), strict=True):
+            array[:] = np.ravel(values)
+        rows = 3 if set(self.motions) <= set(MOTIONS) else 6
+        _, motions = self.answer(
+            waves,
+            speed=np.array([float(speed)]),
+            depth=depth or self.depth,
+            hulls=self.hull[None],
+            rows=rows,
+            linear=True,
+        )
+        return {name: motions[ROWS.index(name)].reshape(frequency.shape) for name in self.motions_at(speed)}
+
+    def motions_at(self, speed: float) -> tuple[str, ...]:
+        """The motions that it has at `speed`."""
+        return self.motions

@@ -1,0 +1,112 @@
+"""What a vessel is, what it can sense, and where its response stops holding."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from seastate_core.quantities import MOTIONS
+from seastate_core.vessels.response import Response
+from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.tabulated import Tabulated
+from seastate_core.vessels.vessel import Vessel
+from seastate_kernels.constants import GRAVITY
+from seastate_kernels.jit import Array
+
+HEADINGS = {180: "head", 135: "bow", 90: "beam", 45: "quartering", 0: "following"}
+_FROUDE_LIMIT = 0.3
+_UNITS = {
+    "length": "m", "breadth": "m", "draught": "m", "mass": "kg", "block_coefficient": "",
+    "waterplane_coefficient": "", "gm": "m", "roll_gyradius": "m", "quadratic_roll_damping": "1/rad",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`curves` holds complex responses at the lowest `speed`, on (`HEADINGS`, `omega`). The rest is text."""
+
+    name: str
+    sections: dict[str, dict[str, str]]
+    limits: list[str]
+    speed: float
+    omega: Array
+    curves: dict[str, Array]
+
+
+def _particulars(response: Response) -> dict[str, str]:
+    vessel, table = response.vessel, response.table if isinstance(response, Tabulated) else None
+    values = {key: getattr(vessel, key) or getattr(table, key, None) for key in _UNITS}
+    values["block_coefficient"] = vessel.fullness
+    rows = {
+        key: f"{round(value, 3):,g} {_UNITS[key]}".strip() if value < 1e6 else f"{value / 1e3:,.0f} t"
+        for key, value in values.items()
+        if value
+    }
+    if any(vessel.sensor.position) or any(vessel.sensor.rotation):
+        rows["sensor"] = f"at {vessel.sensor.position} m, turned {vessel.sensor.rotation} degrees"
+    closed = "follows the surface" if vessel.follows_surface else f"closed form, {vessel.roll_model} roll"
+    source = vessel.response.file
+    return rows | {"response": f"table {source.name}" if source else closed, "motions": ", ".join(response.motions)}
+
+
+def _periods(response: Response) -> dict[str, str]:
+    _, _, draught, roll_period, roll_damping = response.hull
+    periods = {"roll": f"{roll_period:.3g} s, damped at {roll_damping:.0%} of critical"} if roll_period else {}
+    if draught:
+        periods["heave and pitch"] = f"about {math.tau * math.sqrt(2 * draught / GRAVITY):.3g} s"
+    return periods
+
+
+def _wave(omega: float) -> str:
+    return f"periods above {math.tau / omega:.3g} s (waves longer than {math.tau * GRAVITY / omega**2:.3g} m)"
+
+
+def _sensed(response: Response, omega: Array) -> dict[str, str]:
+    if response.vessel.follows_surface or "heave" not in response.motions:
+        return {}
+    headings = np.radians(np.arange(0, 360, 10))[:, None]
+    heave = response.at(omega=omega, wave_heading=headings, speed=response.speeds[0])["heave"]
+    size = np.sqrt(np.mean(np.abs(heave) ** 2, axis=0))
+    levels = {"well (heave over half the wave)": 0.5, "faintly (over a tenth)": 0.1}
+    return {name: _wave(omega[size > level].max()) for name, level in levels.items() if (size > level).any()}
+
+
+def _limits(response: Response) -> list[str]:
+    vessel, limits = response.vessel, ["Small waves: motions are linear, with no slamming or parametric roll."]
+    fastest = _FROUDE_LIMIT * math.sqrt(GRAVITY * response.length)
+    if isinstance(response, Tabulated):
+        table, (low, high) = response.table, response.speeds
+        beyond = "Shorter waves die away." if math.isinf(response.highest) else "Seas of shorter waves are refused."
+        limits.append(f"The table covers {table.omega[0]:.3g} to {table.omega[-1]:.3g} rad/s. {beyond}")
+        rest = (
+            f"The table is at rest. Under way its resonances are shifted, which is rough above {fastest / 2:.2g} m/s."
+        )
+        limits.append(rest if math.isinf(high) else f"It holds at {low:.3g} to {high:.3g} m/s.")
+        limits.append(f"It is for a depth of {table.depth:g} m." if table.depth else "It is for deep water.")
+        if table.lacks_roll_damping:
+            limits.append("It has no viscous roll damping, and cannot be used until roll_damping is given.")
+    elif not vessel.follows_surface:
+        shortest = _wave(math.sqrt(math.pi * GRAVITY / response.length))
+        limits.append(
+            f"The closed form is good for {shortest}, and too small in shorter ones. `vessel solve` does better."
+        )
+        limits.append(f"Speeds up to {fastest:.3g} m/s, a Froude number of {_FROUDE_LIMIT}.")
+        if response.hull[1] > 10 * response.hull[2]:
+            limits.append("A hull this wide and shallow has too little heave damping in the closed form.")
+    return limits
+
+
+def summarise(vessel: Vessel) -> Summary:
+    response = response_of(vessel)
+    # Up to waves a fifth of the hull's length, or a second's period for a buoy.
+    top = min(math.sqrt(5 * math.tau * GRAVITY / (response.length or 8)), response.highest)
+    omega, speed = np.linspace(0, top, 401)[1:], response.speeds[0]
+    curves = response.at(omega=omega, wave_heading=np.radians(list(HEADINGS))[:, None], speed=speed)
+    sections = {
+        "Particulars": _particulars(response),
+        "Natural periods": _periods(response),
+        "Waves that it senses": _sensed(response, omega),
+    }
+    shown = sorted(curves, key=lambda motion: motion not in MOTIONS)
+    filled = {title: rows for title, rows in sections.items() if rows}
+    return Summary(vessel.name, filled, _limits(response), speed, omega, {motion: curves[motion] for motion in shown})

@@ -1,0 +1,92 @@
+"""Responses from a solver's table."""
+
+import math
+
+import numpy as np
+
+from seastate_core.errors import InputError
+from seastate_core.quantities import MOTIONS, ROWS
+from seastate_core.vessels.response import Encounter, Response, Uncertainty
+from seastate_core.vessels.table import ResponseTable
+from seastate_core.vessels.table_limits import extend, has_died_away, roll_resonance, wavelength_felt
+from seastate_core.vessels.vessel import Vessel, usual_waterplane
+from seastate_kernels import responses, tables
+from seastate_kernels.jit import Array
+
+_USUAL_BLOCK_COEFFICIENT = 0.7
+
+
+class Tabulated(Response):
+    """A table made at rest serves under way too, if the hull's breadth and draught are known."""
+
+    uncertainty = Uncertainty(hull=(0, 0, 0, 0.03, 0.3), error=0.15)
+
+    def __init__(self, vessel: Vessel, table: ResponseTable) -> None:
+        self.table, self.motions, self.depth = table, table.motions, table.depth
+        length, breadth = vessel.length or table.length, vessel.breadth or table.breadth
+        draught, resonance = vessel.draught or table.draught, roll_resonance(table)
+        if vessel.quadratic_roll_damping and not resonance:
+            raise InputError(f"{vessel.name}: quadratic_roll_damping needs a roll resonance, and the table has none.")
+        # The box that heaves at the hull's own frequency has its waterplane area and its displacement.
+        fullness = vessel.fullness or _USUAL_BLOCK_COEFFICIENT
+        waterplane = vessel.waterplane_coefficient or usual_waterplane(fullness)
+        box = (waterplane * (breadth or 0), fullness / waterplane * (draught or 0))
+        super().__init__(vessel, (length or wavelength_felt(table), *box, *(resonance or (0, 0))))
+
+        self.at_rest = not table.speed.any()
+        if not (self.at_rest and breadth and draught):
+            self.speeds = (float(table.speed[0]), float(table.speed[-1]))
+        self.highest = math.inf if has_died_away(table) else float(table.omega[-1])
+        omega, values = extend(table, draught or 0)
+        rows = np.zeros((*values.shape[:3], 6), np.complex64)
+        rows[..., [ROWS.index(motion) for motion in table.motions]] = values
+        # The kernel wants an interval round every speed and heading.
+        self._values = np.pad(np.pad(rows, ((0, 0), (1, 1), (0, 0), (0, 0)), "wrap"), ((0, 1), *[(0, 0)] * 3), "edge")
+        headings = [table.wave_heading[-1] - math.tau, *table.wave_heading, table.wave_heading[0] + math.tau]
+        speeds = np.append(table.speed, table.speed[-1] + 1 if not self.at_rest else math.inf)
+        self._axes = (speeds.astype(float), np.array(headings, np.float32), omega.astype(np.float32))
+
+    def motions_at(self, speed: float) -> tuple[str, ...]:
+        # Surge, sway and yaw have no restoring force, so nothing as simple carries them to another frequency.
+        return tuple(name for name in self.motions if name in MOTIONS or not (self.at_rest and speed))
+
+    def check(self, *, speeds: tuple[float, float], depth: float | None, motions: tuple[str, ...]) -> None:
+        super().check(speeds=speeds, depth=depth, motions=motions)
+        name, (slowest, fastest) = self.vessel.name, self.speeds
+        if self.table.lacks_roll_damping:
+            raise InputError(
+                f"{name}: the table has no viscous roll damping, so its roll is far too large at resonance. "
+                "Give a share of critical damping, as in --roll-damping 0.1, or roll_damping in the vessel file."
+            )
+        if speeds[0] < slowest - 0.01 or speeds[1] > fastest + 0.01:
+            mend = (
+                "Give its breadth and draught in a vessel file, or pass --speed 0."
+                if self.at_rest
+                else "Keep within them."
+            )
+            raise InputError(f"{name}: the table has speeds from {slowest:.3g} to {fastest:.3g} m/s. {mend}")
+        if lost := [motion for motion in motions if motion not in self.motions_at(speeds[1])]:
+            raise InputError(f"{name}: a table made at rest has no {', '.join(lost)} under way. Pass --speed 0.")
+        if depth is not None and not math.isclose(depth, self.depth or math.inf, rel_tol=0.05):
+            made = f"{self.depth:g} m" if self.depth else "deep water"
+            raise InputError(
+                f"{name}: the table is for {made}, not {depth:g} m. Solve it at that depth, or drop the depth."
+            )
+
+    def _fill(self, met: Encounter, motions: Array) -> None:
+        waves = met.waves
+        tables.apply_table(
+            self._values, *self._axes, met.speed, waves.starts, *waves.arrays, np.empty_like(waves.omega), motions
+        )
+        if (self.at_rest and met.speed.any()) or (met.hulls != self.hull).any():
+            responses.retune(
+                self.hull,
+                met.hulls,
+                self.at_rest,
+                waves.starts,
+                waves.omega,
+                met.omega_e,
+                motions[0],
+                motions[1],
+                motions[2],
+            )

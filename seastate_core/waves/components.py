@@ -1,0 +1,65 @@
+"""Sinusoidal waves, and where they come from."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from seastate_kernels import dispersion
+from seastate_kernels.jit import Array
+
+# With this many sinusoids to each of a record's Fourier bins, Gaussian amplitudes make a Gaussian record.
+COMPONENTS_A_BIN = 3
+MOST_COMPONENTS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Components:
+    """Those of record `r` lie in `starts[r]:starts[r + 1]`. `amplitude` is complex64 and the rest float32."""
+
+    starts: Array
+    omega: Array
+    cos_heading: Array
+    sin_heading: Array
+    amplitude: Array
+
+    @classmethod
+    def empty(cls, counts: Array) -> "Components":
+        starts = np.zeros(len(counts) + 1, np.int64)
+        counts.cumsum(out=starts[1:])
+        omega, cos, sin = np.empty((3, starts[-1]), np.float32)
+        return cls(starts, omega, cos, sin, np.empty(starts[-1], np.complex64))
+
+    @property
+    def arrays(self) -> tuple[Array, Array, Array, Array]:
+        return self.omega, self.cos_heading, self.sin_heading, self.amplitude
+
+
+class Waves(Protocol):
+    """The seas of consecutive records."""
+
+    def labels(self) -> dict[str, Array]: ...
+
+    def components(self, rows: slice) -> Components: ...
+
+
+def shortening(omega: Array, depth: float | None) -> Array:
+    """The wave number over its value in deep water."""
+    ratio = np.ones(omega.shape, np.float32)
+    if depth is not None:
+        dispersion.fill_shortening(np.ascontiguousarray(omega, np.float32).ravel(), float(depth), ratio.ravel())
+    return ratio
+
+
+def labels_of(moments: Array, arrow: Array, omega_p: Array) -> dict[str, Array]:
+    """Labels from `moments` (record, 3) and the mean of exp(i heading) over the variance. Angles are in degrees."""
+    m0, m1, m2 = moments.T
+    return {
+        "hs": 4 * np.sqrt(m0),
+        "tp": 2 * np.pi / omega_p,
+        "t1": 2 * np.pi * m0 / m1,
+        "tz": 2 * np.pi * np.sqrt(m0 / m2),
+        "omega_p": omega_p,
+        "wave_heading": np.angle(arrow, deg=True).round(9) % 360,
+        "spread": np.degrees(np.sqrt(2 * (1 - np.abs(arrow).round(12)))),
+    }
