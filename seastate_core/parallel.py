@@ -9,6 +9,9 @@ import numpy as np
 
 from seastate_core.observer import Observer
 
+# Further threads, which keep the cores busy while others wait for the disk.
+_WAITING = 2
+
 
 def threads() -> int:
     """Every core that the process may use, unless `NUMBA_NUM_THREADS` says otherwise."""
@@ -32,7 +35,7 @@ def run_chunks(work: Callable[[range], None], total: int, size: int, *, task: st
     # Once it has freed a block this large, glibc keeps smaller ones instead of faulting them in on every use.
     np.empty(30 << 20, np.uint8)
     observer.progress(task, 0, total)
-    pool = ThreadPoolExecutor(threads())
+    pool = ThreadPoolExecutor(threads() + _WAITING)
     try:
         for first in range(0, total, size):
             records = range(first, min(first + size, total))

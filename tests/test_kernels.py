@@ -18,13 +18,14 @@ from seastate_kernels import (
     spectra,
     superposition,
     tables,
+    upsampling,
     waves,
 )
 
 
 def superpose(omega, motions, rate, samples):
     half_spectra = superposition.empty_spectra(1, samples)
-    superposition.spread(np.array([0, len(omega)]), omega, motions, rate, samples, half_spectra)
+    superposition.spread(np.array([0, len(omega)]), omega, motions, rate, samples // 2, half_spectra)
     series = np.empty((3, 1, samples), np.float32)
     superposition.synthesize(half_spectra, superposition.plan(samples)[1], series)
     return series[:, 0]
@@ -40,6 +41,15 @@ def test_superposition_is_within_1e_5_of_the_direct_sum_at_every_sample(samples,
     direct = (motions @ np.exp(1j * np.outer(omega, np.arange(samples) / rate))).real
     error = superpose(omega, motions, rate, samples) - direct
     assert np.abs(error).max() < 1e-5 * np.sqrt(np.mean(direct**2))
+
+
+@pytest.mark.parametrize("factor", [2, 3, 10])
+def test_upsampling_keeps_every_frequency_of_its_passband(factor):
+    omega = np.linspace(0, upsampling.PASSBAND * np.pi, 200)[:, None]
+    coarse = np.cos(omega * (np.arange(50 + upsampling.TAPS) - upsampling.LEAD) + 1).astype(np.float32)
+    fine = np.empty((200, 50, factor), np.float32)
+    upsampling.upsample(coarse, upsampling.taps(factor), fine)
+    np.testing.assert_allclose(fine.reshape(200, -1), np.cos(omega * np.arange(50 * factor) / factor + 1), atol=4e-6)
 
 
 def test_waves_above_the_nyquist_frequency_are_filtered_out_and_not_aliased():

@@ -39,9 +39,9 @@ def grid_position(cycles: float, bins: int) -> tuple[int, float]:
 
 
 @scalar
-def centred(amplitude: complex, cycles: float, samples: int) -> complex:
+def centred(amplitude: complex, cycles: float, middle: int) -> complex:
     """The amplitude at the record's middle, for the frequency's absolute value."""
-    turned = amplitude * phasor(cycles * (samples // 2))
+    turned = amplitude * phasor(cycles * middle)
     # The sensor filters out what it could not sample. An overtaken wave's phase runs backwards.
     keep = f32(1) if abs(cycles) < 0.5 else f32(0)
     return complex(turned.real * keep, turned.imag * (keep if cycles >= 0 else -keep))
@@ -66,8 +66,11 @@ def empty_spectra(records: int, samples: int) -> Array:
 
 
 @kernel
-def spread(starts: Array, omega: Array, motions: Array, rate: float, samples: int, spectra: Array) -> None:
-    """Add sinusoids of signed frequency `omega` and complex amplitudes `motions` (3, component) to `spectra`."""
+def spread(starts: Array, omega: Array, motions: Array, rate: float, middle: int, spectra: Array) -> None:
+    """Add sinusoids of signed frequency `omega` and complex amplitudes `motions` (3, component) to `spectra`.
+
+    The series' middle sample will lie `middle` samples after time zero.
+    """
     bins, to_cycles = 2 * (spectra.shape[1] - 2 * _MARGIN - 1), 1 / (TAU * rate)
     first, offsets = np.empty(_BLOCK, np.int32), np.empty(_BLOCK, np.float32)
     weights, amplitudes = np.empty((WIDTH, _BLOCK), np.float32), np.empty(_BLOCK * LANES // 2, np.complex64)
@@ -85,9 +88,9 @@ def spread(starts: Array, omega: Array, motions: Array, rate: float, samples: in
             for i in range(frequency.size):
                 cycles = frequency[i] * to_cycles
                 a, b, c = (
-                    centred(x[i], cycles, samples),
-                    centred(y[i], cycles, samples),
-                    centred(z[i], cycles, samples),
+                    centred(x[i], cycles, middle),
+                    centred(y[i], cycles, middle),
+                    centred(z[i], cycles, middle),
                 )
                 amplitudes[4 * i], amplitudes[4 * i + 1], amplitudes[4 * i + 2], amplitudes[4 * i + 3] = (
                     a,

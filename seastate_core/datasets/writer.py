@@ -1,6 +1,7 @@
 """Writing a dataset's arrays, chunk by chunk."""
 
 import math
+import os
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,6 +26,7 @@ class Writer:
     """Arrays in float32, uncompressed since they are mostly noise. A chunk not yet written reads as NaN."""
 
     def __init__(self, path: Path, records: int) -> None:
+        self.path = path
         self.group, self.records = zarr.open_group(path, mode="w-", zarr_format=3), records
         self._arrays: dict[str, zarr.Array[Any]] = {}
 
@@ -47,7 +49,12 @@ class Writer:
     def write(self, records: range, values: Mapping[str, Array]) -> None:
         """Write one whole chunk of each array. Threads may write different chunks at once."""
         for name, chunk in values.items():
-            self._arrays[name][records.start : records.stop] = chunk[: len(records)]
+            array = self._arrays[name]
+            array[records.start : records.stop] = chunk[: len(records)]
+            place = (records.start // array.chunks[0], *[0] * (array.ndim - 1))
+            # The disk then works while the next chunk is made, and a complete dataset survives a power cut.
+            with (self.path / name / array.metadata.encode_chunk_key(place)).open("r+b") as file:
+                os.fsync(file.fileno())
 
     def _create(
         self,

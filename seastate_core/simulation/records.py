@@ -8,12 +8,13 @@ from seastate_core.datasets.source import Source
 from seastate_core.draws import between, uniforms
 from seastate_core.parallel import spans
 from seastate_core.quantities import MOTIONS
+from seastate_core.simulation.synthesis import Synthesis
 from seastate_core.vessels.responses import response_of
 from seastate_core.waves.climate import MeasuredSeas, climate_of
 from seastate_core.waves.components import Waves
 from seastate_core.waves.sea import Sea
 from seastate_core.waves.systems import Systems
-from seastate_kernels import counter, sensor, superposition
+from seastate_kernels import counter, sensor
 from seastate_kernels.jit import Array
 
 # Relative noise and drift are drawn in equal ratios from this share of the sea's figure up to the figure.
@@ -74,18 +75,18 @@ class Records:
         )
         series = np.empty((self._rows, count, sea.samples), np.float32)
         for first in range(0, self._rows, 3):
-            three, spectra = motions[first : first + 3], superposition.empty_spectra(count, sea.samples)
-            superposition.spread(waves.starts, omega_e, three, sea.rate, sea.samples, spectra)
+            three, synthesis = motions[first : first + 3], Synthesis(sea, count)
+            synthesis.add(waves.starts, omega_e, three)
             if first == 0:
-                noise = self._add_drift(rows, waves.starts, three, spectra)
-            superposition.synthesize(spectra, superposition.plan(sea.samples)[1], series[first : first + 3])
+                noise = self._add_drift(rows, waves.starts, three, synthesis)
+            synthesis.finish(series[first : first + 3])
         if noise.any():
             sensor.add_noise(self.source.seed, self._drawn[rows].start, noise, series)
         series[self._absent] = 0
         return series
 
-    def _add_drift(self, rows: slice, starts: Array, motions: Array, spectra: Array) -> Array:
-        """Spread the drift of heave, roll and pitch onto `spectra`, and return their white noise (record, 3)."""
+    def _add_drift(self, rows: slice, starts: Array, motions: Array, synthesis: Synthesis) -> Array:
+        """Add the drift of heave, roll and pitch to `synthesis`, and return their white noise (record, 3)."""
         sea = self.source.sea
         if not (sea.sensor.relative_noise or sea.sensor.relative_drift):
             return self._noise
@@ -94,5 +95,5 @@ class Records:
         omega, drift = np.empty(starts[-1]), np.empty((3, starts[-1]), np.complex64)
         size = np.multiply(self._drift_share[rows], deviation, order="C")
         sensor.draw_drift(self.source.seed, self._drawn[rows].start, self._corner[rows], size, omega, drift)
-        superposition.spread(starts, omega, drift, sea.rate, sea.samples, spectra)
+        synthesis.add(starts, omega, drift)
         return np.asarray(np.hypot(self._noise, self._noise_share[rows] * deviation, order="C"))

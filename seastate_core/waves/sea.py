@@ -9,6 +9,7 @@ from seastate_core.files import DataFile
 from seastate_core.quantities import Target
 from seastate_core.settings import Settings
 from seastate_kernels.constants import GRAVITY
+from seastate_kernels.upsampling import PASSBAND
 
 MAX_SAMPLES = 20_000_000
 # A table that ends while the vessel still moves must reach this multiple of the peak frequency.
@@ -153,13 +154,16 @@ class Sea(WaveSystem):
         shallow = omega / math.sqrt(GRAVITY * self.depth) if self.depth else 0
         return omega + math.hypot(omega**2 / GRAVITY, shallow) * self.speed[1]
 
+    @property
+    def decimation(self) -> int:
+        """The largest whole factor by which the rate could fall and still hold all of the band's waves."""
+        most = min(PASSBAND * math.pi * self.rate / self.highest_encounter, self.samples // 1280) if self.band else 1
+        return next((whole for whole in range(int(most), 1, -1) if self.samples % whole == 0), 1)
+
     def at_own_bandwidth(self) -> "Sea":
-        """The same records at the lowest whole fraction of the rate that loses nothing of them."""
-        if not self.band or self.sensor != Sensor() or self.lowest_rate:
-            return self
-        most = int(min(0.8 * math.pi * self.rate / self.highest_encounter, self.samples // 1280))
-        decimation = next((whole for whole in range(most, 1, -1) if self.samples % whole == 0), 1)
-        return self.model_copy(update={"rate": self.rate / decimation})
+        """The same records at the lowest rate that loses nothing of them. A sensor's noise needs the full rate."""
+        quiet = self.sensor == Sensor() and not self.lowest_rate
+        return self.model_copy(update={"rate": self.rate / self.decimation}) if quiet else self
 
     def replace(self, **changes: Any) -> "Sea":
         """A validated copy with other values, as in `sea.replace(speed=0, hs=(1, 3))`."""
