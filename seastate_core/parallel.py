@@ -3,14 +3,17 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Semaphore
+from typing import TypeVar
 
 import numba
 import numpy as np
 
 from seastate_core.observer import Observer
 
-# Further threads, which keep the cores busy while others wait for the disk.
-_WAITING = 2
+Chunk = TypeVar("Chunk")
+# Threads beyond the cores, which wait for the disk while the others work.
+_WAITING = 4
 
 
 def threads() -> int:
@@ -23,9 +26,18 @@ def spans(start: int, stop: int, size: int) -> list[range]:
     return [range(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
-def run_chunks(work: Callable[[range], None], total: int, size: int, *, task: str, observer: Observer) -> None:
-    """Call `work` on each span of `size` records, in parallel."""
+def run_chunks(
+    work: Callable[[range], Chunk], store: Callable[[range, Chunk], None], total: int, size: int, *,
+    task: str, observer: Observer,
+) -> None:  # fmt: skip
+    """Call `work` on each span of `size` records, as many at once as there are cores, and `store` what it gives."""
     pending: deque[tuple[Future[None], int]] = deque()
+    cores = Semaphore(threads())
+
+    def run(records: range) -> None:
+        with cores:
+            chunk = work(records)
+        store(records, chunk)
 
     def finish_oldest() -> None:
         future, stop = pending.popleft()
@@ -39,8 +51,8 @@ def run_chunks(work: Callable[[range], None], total: int, size: int, *, task: st
     try:
         for first in range(0, total, size):
             records = range(first, min(first + size, total))
-            pending.append((pool.submit(work, records), records.stop))
-            if len(pending) > 4 * threads():
+            pending.append((pool.submit(run, records), records.stop))
+            if len(pending) > 2 * (threads() + _WAITING):
                 finish_oldest()
         while pending:
             finish_oldest()

@@ -114,14 +114,16 @@ class Dataset:
         example = encode(next(pieces(range(1), np.arange(1))))
         result = np.empty((len(rows), *example.shape[1:]), np.float32)
 
-        def fill(records: range) -> None:
-            first, last = np.searchsorted(rows, [records.start, records.stop])
-            for piece in map(encode, pieces(records, rows[first:last] - records.start) if last > first else ()):
-                result[first : first + len(piece)] = piece
-                first += len(piece)
+        def work(records: range) -> list[Array]:
+            own = rows[slice(*np.searchsorted(rows, [records.start, records.stop]))] - records.start
+            return list(map(encode, pieces(records, own))) if len(own) else []
+
+        def store(records: range, encoded: list[Array]) -> None:
+            if encoded:
+                np.concatenate(encoded, out=result[slice(*np.searchsorted(rows, [records.start, records.stop]))])
 
         chunk = self._array(names[0]).chunks[0] if stored else self.series_chunk
-        run_chunks(fill, int(rows[-1]) + 1, chunk, task="Reading records", observer=observer)
+        run_chunks(work, store, int(rows[-1]) + 1, chunk, task="Reading records", observer=observer)
         return result
 
 

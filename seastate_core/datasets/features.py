@@ -11,6 +11,7 @@ from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.observer import SILENT, Observer
 from seastate_core.outputs import PathLike, scratch_in
 from seastate_core.parallel import run_chunks, spans
+from seastate_kernels.jit import Array
 
 
 def add_features(
@@ -34,11 +35,11 @@ def add_features(
         writer.add_coordinates(features.coordinates)
         writer.add_variables(features.variables, chunk)
 
-        def work(records: range) -> None:
+        def work(records: range) -> dict[str, Array]:
             groups = chain.from_iterable(map(data.motions, spans(records.start, records.stop, read)))
-            writer.write(records, features.compute(groups))
+            return features.compute(groups)
 
-        run_chunks(work, data.size, chunk, task="Computing features", observer=observer)
+        run_chunks(work, writer.write, data.size, chunk, task="Computing features", observer=observer)
         # Each array arrives whole. One that is there already, from another run, is the same.
         for name in [*features.coordinates, *features.variables]:
             if not (data.path / name).exists():

@@ -20,6 +20,7 @@ from seastate_core.simulation.sources import make_source
 from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_core.waves.presets import load_sea
 from seastate_core.waves.sea import Sea
+from seastate_kernels.jit import Array
 
 MAX_RECORDS = 2**31
 _LABELS = {name: Variable({}, *QUANTITIES[name]) for name in (*TARGETS, "speed", "window", "bandwidth")}
@@ -58,22 +59,22 @@ def simulate(
     chunk = min((_SERIES_CHUNK if series else _FEATURE_CHUNK) // made.sea.samples, 1024, n // 8)
     chunk = max(chunk // made.group, 1) * made.group
 
-    def write_labels(records: range) -> None:
-        writer.write(records, Records(source, records).labels())
+    def labels(records: range) -> dict[str, Array]:
+        return Records(source, records).labels()
 
-    def write_series(records: range) -> None:
+    def series_of(records: range) -> dict[str, Array]:
         series = {motion: np.empty((chunk, sea.samples), np.float32) for motion in source.motions}
         for rows, group in Records(source, records).groups():
             for motion, values in series.items():
                 values[rows] = group[ROWS.index(motion)]
-        writer.write(records, series)
+        return series
 
-    def write_features(records: range) -> None:
+    def features_of(records: range) -> dict[str, Array]:
         drawn = Records(made, records)
         # The stored labels are in float32, and features computed later from the series must agree.
         window, bandwidth = drawn.window.astype(np.float32), drawn.bandwidth.astype(np.float32)
         groups = (Motions(group[:3], made.sea.rate, window[rows], bandwidth[rows]) for rows, group in drawn.groups())
-        writer.write(records, features.compute(groups))
+        return features.compute(groups)
 
     with staged(path, overwrite=overwrite, marker=MARKER) as draft:
         needed, free = n * bytes_a_record(variables | _LABELS), shutil.disk_usage(draft.parent).free
@@ -85,8 +86,8 @@ def simulate(
         writer.add_coordinates({"record": Coordinate(range(n), *QUANTITIES["record"]), **coordinates})
         writer.add_variables(_LABELS, _LABEL_CHUNK)
         writer.add_variables(variables, chunk)
-        run_chunks(write_series if series else write_features, n, chunk, task="Simulating", observer=observer)
-        run_chunks(write_labels, n, _LABEL_CHUNK, task="Labelling", observer=SILENT)
+        run_chunks(series_of if series else features_of, writer.write, n, chunk, task="Simulating", observer=observer)
+        run_chunks(labels, writer.write, n, _LABEL_CHUNK, task="Labelling", observer=SILENT)
         attributes = {**source.model_dump(mode="json"), "features": features.settings}
         publish(draft, attributes | {"format_version": FORMAT_VERSION, "complete": True})
     return path
