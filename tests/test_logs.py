@@ -43,6 +43,9 @@ VARIANTS = {
         "t_ms,heave_down_cm,pitch_rad,SOG (kn)", TIME * 1e3, -HEAVE * 100, np.radians(PITCH), SPEED * 3600 / 1852
     ),
     "iso times": table("timestamp,heave_up_m,pitch_deg,speed_mps", ISO, HEAVE, PITCH, SPEED),
+    "day-first times": table(
+        "time,heave_up_m,pitch_deg,speed_mps", [f"31/05/2024 13:00:0{t}" for t in TIME], HEAVE, PITCH, SPEED
+    ),
     "epoch times": table("time_s,heave_up_m,pitch_deg,speed_mps", TIME + 1717160400, HEAVE, PITCH, SPEED),
     "rates are other columns": table(
         "pitch_rate_deg_s,sog_kn,time_s,heave_up_m,pitch_deg,stw_mps", TIME, TIME, TIME, HEAVE, PITCH, SPEED
@@ -83,7 +86,9 @@ def test_options_stand_in_for_what_the_log_leaves_unsaid(tmp_path):
         (CLEAN.replace("\n1.0,", "\n0.2,"), "line 4: .*goes back in time"),
         (CLEAN.replace("-0.5", "-0,5"), "line 3: the rows do not match"),
         (CLEAN.replace(".", ","), "the rows do not match"),
-        (table("time,heave_m,pitch_deg", ["01/02/2024 10:00"] * 3, HEAVE, PITCH), "line 2: .*not an ISO time"),
+        (table("time,heave_m,pitch_deg", ["01/02/2024 10:00"] * 3, HEAVE, PITCH), "line 2: .*day or the month first"),
+        (table("time,heave_m,pitch_deg", [*ISO[:2], "Total"], HEAVE, PITCH), "line 4: .*not a date"),
+        (table("time_s,heave_mm,pitch_deg", TIME, [250, '"1,500"', 0], PITCH), "line 3: .*thousands or decimals"),
     ],
     ids=lambda value: str(value)[:20],
 )

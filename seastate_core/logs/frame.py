@@ -1,9 +1,11 @@
 """From a table's columns to a log in the toolbox's units and signs."""
 
+import warnings
 from typing import NoReturn
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from seastate_core.errors import InputError
 from seastate_core.logs.columns import CHANNELS, Column, recognise
@@ -40,7 +42,11 @@ class _Table:
         cells = self.cells(channel)
         if pd.api.types.is_numeric_dtype(cells):
             return cells.to_numpy(float, na_value=np.nan), np.zeros(len(cells), bool)
-        text = cells.astype("string").fillna("").str.strip().str.replace(",", ".").str.replace("−", "-")
+        text = cells.astype("string").fillna("").str.strip().str.replace("−", "-")
+        commas = text.str.contains(",").to_numpy(bool)
+        if commas.any() and text[commas].str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all():
+            self.refuse(channel, commas, "may be thousands or decimals. Save the numbers without commas.")
+        text = text.str.replace(",", ".")
         values = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
         return values, np.isnan(values) & ~text.str.lower().isin(("", "-", "--", "nan", "n/a")).to_numpy(bool)
 
@@ -54,6 +60,23 @@ class _Table:
             self.refuse(channel, text, "is not a number. Correct it or leave it empty.")
         return np.where(np.isfinite(values), values * scale, np.nan)
 
+    def dates(self) -> "pd.Series[pd.Timestamp]":
+        """ISO times, or others where only one order of day and month can be meant."""
+        cells = self.cells("time")
+        readings = [pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")]
+        if readings[0].isna().all() and cells.notna().any():
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                guesses = {guess_datetime_format(str(cells.dropna().iloc[0]), first) for first in (True, False)}
+            readings += [pd.to_datetime(cells, format=guess, utc=True, errors="coerce") for guess in guesses if guess]
+        readings.sort(key=lambda dates: dates.isna().sum())
+        mend = "Write times as 2024-05-31T13:00:00.1, or pass --rate."
+        if (unread := (readings[0].isna() & cells.notna()).to_numpy()).any():
+            self.refuse("time", unread, f"is not a date and time. {mend}")
+        if any(dates.count() == readings[0].count() and not dates.equals(readings[0]) for dates in readings[1:]):
+            self.refuse("time", cells.notna().to_numpy(), f"may have the day or the month first. {mend}")
+        return readings[0]
+
     def times(self) -> tuple[Array, pd.Timestamp | None]:
         cells = self.cells("time")
         if not pd.api.types.is_datetime64_any_dtype(cells) and self.numbers("time")[1].mean() < 0.5:
@@ -61,9 +84,7 @@ class _Table:
             first = np.nanmin(seconds, initial=np.inf)
             dated = _EPOCHS[0] < first < _EPOCHS[1]
             return (seconds - first, pd.Timestamp(first, unit="s", tz="UTC")) if dated else (seconds, None)
-        dates = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
-        if (unread := (dates.isna() & cells.notna()).to_numpy()).any():
-            self.refuse("time", unread, "is not an ISO time. Write times as 2024-05-31T13:00:00.1, or pass --rate.")
+        dates = self.dates()
         return (dates - dates.min()).dt.total_seconds().to_numpy(), dates.min()
 
     def in_order(self, time: Array) -> Array:

@@ -16,7 +16,8 @@ def _figure(summary: Summary, motion: str) -> Figure:
     curves, unit = summary.curves[motion], QUANTITIES[motion].units
     scale, unit = (180 / np.pi, "degree") if unit == "rad" else (1, unit)
     for (degrees, name), curve in zip(HEADINGS.items(), curves, strict=True):
-        size.plot(summary.omega, scale * np.abs(curve), label=f"{degrees}° {name}")
+        # Dashes let both show where the hull is the same fore and aft.
+        size.plot(summary.omega, scale * np.abs(curve), "--" if degrees < 90 else "-", label=f"{degrees}° {name}")
         # The phase of next to nothing is noise.
         felt = np.abs(curve) > 0.01 * np.abs(curves).max()
         phase.plot(summary.omega[felt], np.angle(curve[felt], deg=True), ".", markersize=2)
