@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from seastate_core.errors import InputError
@@ -14,6 +14,7 @@ ALL_MOTIONS = ("surge", "sway", *MOTIONS, "yaw")
 # The order of motions in arrays. The kernels take them in threes, and most jobs need only the first three.
 ROWS = (*MOTIONS, "surge", "sway", "yaw")
 TARGETS: tuple[Target, ...] = get_args(Target)
+ANGLES = ("wave_heading", "spread")
 # What an estimate holds, in the order that it is shown.
 ESTIMATES = ("hs", "tp", "t1", "tz", "wave_heading", "direction", "spread")
 
@@ -42,6 +43,7 @@ QUANTITIES = {
     "direction": Quantity("degree", "compass direction that the waves come from"),
     "spread": Quantity("degree", "directional spread"),
     "speed": Quantity("m/s", "speed through the water"),
+    "spectrum": Quantity("1", "which of the usable spectra in the file the record was made from"),
     "window": Quantity("s", "length of the record that its cross-spectra use"),
     "bandwidth": Quantity("rad/s", "highest frequency that the record's cross-spectra use"),
 }
@@ -69,18 +71,25 @@ ANGLE_UNITS = {
 }
 
 
-def _parse(text: str, units: Mapping[str, float], what: str) -> float:
+def _parse(text: str | float, units: Mapping[str, float], what: str) -> float:
+    if not isinstance(text, str):
+        return text
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([a-z/]*)", text.strip().lower())
     if not match or (match[2] and match[2] not in units):
         raise InputError(f'"{text}" is not {what}.')
     return float(match[1]) * units.get(match[2], 1.0)
 
 
-def parse_speed(text: str) -> float:
+def listed(names: str | Sequence[str]) -> list[str]:
+    """The names in a sequence, or in text such as "heave, roll"."""
+    return names.lower().replace(",", " ").split() if isinstance(names, str) else list(names)
+
+
+def parse_speed(text: str | float) -> float:
     """A speed such as "5kn", in m/s. A bare number is in m/s."""
     return _parse(text, SPEED_UNITS, "a speed. Write it as 2.5 (m/s), 5kn or 9km/h")
 
 
-def parse_duration(text: str) -> float:
+def parse_duration(text: str | float) -> float:
     """A duration such as "20min", in seconds. A bare number is in seconds."""
     return _parse(text, TIME_UNITS, "a duration. Write it as 1200 (seconds), 20min or 3h")

@@ -91,3 +91,11 @@ def test_a_file_that_cannot_serve_is_refused(spectra, tmp_path, name, keep, mess
     path.write_bytes(path.read_bytes()[:keep])
     with pytest.raises(InputError, match=message):
         seastate.simulate("buoy", 1, sea=path)
+
+
+def test_records_of_one_spectrum_share_a_split(spectra):
+    dataset = seastate.simulate("buoy", 1000, sea=spectra / "ndbc/41010.swdir", series=False, seed=0)
+    tested = seastate.evaluate(seastate.train(dataset, epochs=1, seed=0)).records
+    spectrum = xr.open_zarr(dataset).spectrum.values
+    assert len(set(spectrum[tested])) == 14
+    assert not set(spectrum[tested]) & set(np.delete(spectrum, tested))

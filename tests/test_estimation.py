@@ -34,7 +34,7 @@ def test_a_log_at_any_rate_gives_its_sea(open_model, rate, wave_heading):
 
 @pytest.mark.parametrize("wave_heading", [140, 220])
 def test_a_half_circle_model_tells_port_from_starboard(paper_model, wave_heading):
-    (row,) = estimate(voyage(sea="usv-paper", wave_heading=wave_heading, duration=2400), paper_model, window=None)
+    (row,) = estimate(voyage(sea="usv-paper", wave_heading=wave_heading, duration=2400), paper_model, window="all")
     assert (row["hs"], row["t1"], row["wave_heading"]) == pytest.approx((2, 8 / 1.29572, wave_heading), rel=0.05)
     assert (row["hs_low"], row["tp"]) == (None, None)
 
@@ -119,4 +119,63 @@ def test_a_log_under_five_minutes_is_refused(buoy_model):
 def test_a_frame_indexed_by_date_keeps_its_dates(buoy_model):
     log = voyage()
     dated = log.set_index(pd.Timestamp("2024-05-31") + pd.to_timedelta(log.pop("time_s").rename(None), "s"))
-    assert estimate(dated, buoy_model)[0]["end"] == "2024-05-31T00:20:00Z"
+    assert estimate(dated, buoy_model)[0]["end"] == "2024-05-31T00:20:00"
+
+
+@pytest.fixture(scope="module")
+def ship_model(folder):
+    dataset = seastate.simulate("yukun", 4000, series=False, seed=0, output=folder / "yukun.zarr")
+    return seastate.train(dataset, epochs=40, seed=0, output=folder / "yukun.model")
+
+
+def ship_log(**changes):
+    return seastate.simulate_log("yukun", **({"hs": 3, "tp": 9, "rate": 2, "seed": 0} | changes))
+
+
+@pytest.mark.parametrize("wave_heading", [40, 130, 250])
+def test_a_ships_half_circle_model_gives_the_heading_from_either_side(ship_model, wave_heading):
+    (row,) = estimate(ship_log(wave_heading=wave_heading), ship_model)
+    assert (row["hs"], row["tp"]) == pytest.approx((3, 9), rel=0.1)
+    assert row["wave_heading"] == pytest.approx(wave_heading, abs=8)
+
+
+def test_a_model_withholds_on_windows_shorter_than_its_training(ship_model):
+    whole, leftover = estimate(ship_log(duration="70min"), ship_model)
+    assert (whole["end"], whole["hs"]) == (3600, pytest.approx(3, rel=0.1))
+    assert (leftover["hs"], codes(leftover)) == (None, {"too-short"})
+
+
+def test_a_model_that_never_saw_noise_is_not_misled_by_it(ship_model):
+    log = ship_log(wave_heading=130)
+    (clean,) = estimate(log, ship_model)
+    for level in (1, 3, 10):
+        (row,) = estimate(log.assign(heave_up_m=log.heave_up_m + level * noise(log)), ship_model)
+        assert row["hs"] is None or row["hs"] == pytest.approx(clean["hs"], rel=0.05)
+    assert codes(row) == {"unfamiliar"}
+
+
+def test_intervals_from_logs_cover_the_truth(open_model):
+    logs = [voyage(seed=seed, rate=2, tp=5 + seed % 9, wave_heading=seed * 37 % 360) for seed in range(60)]
+    result = seastate.estimate(logs, model=open_model)
+    for name in ("hs", "t1"):
+        truth = np.array([log.attrs[name] for log in logs])
+        assert ((result[f"{name}_low"] < truth) & (truth < result[f"{name}_high"])).mean() > 0.8
+
+
+@pytest.mark.parametrize("column", ["cog_deg", "yaw_deg"])
+def test_a_course_or_a_yaw_shows_a_turn_but_gives_no_direction(open_model, column):
+    log = voyage().drop(columns="heading_deg")
+    assert codes(estimate(log.assign(**{column: 180.0 * (log.time_s > 600)}), open_model)[0]) == {"turning"}
+    assert codes(estimate(log.assign(**{column: 5.0}), open_model)[0]) == {"heading-unknown"}
+    assert codes(estimate(log, open_model)[0]) == {"heading-unknown", "assumed"}
+
+
+def test_a_ros_log_needs_only_its_option(open_model):
+    log = voyage()
+    assert estimate(log.assign(pitch_deg=-log.pitch_deg), open_model, pitch="bow-down") == estimate(log, open_model)
+
+
+def test_a_window_says_how_far_its_data_reach(buoy_model):
+    log = voyage(duration=2400)
+    first, _ = estimate(log[(log.time_s < 400) | (log.time_s >= 1200)], buoy_model)
+    assert first["end"] == pytest.approx(400, abs=0.2)

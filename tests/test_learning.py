@@ -104,6 +104,8 @@ def test_evaluation_leaves_out_what_training_saw_in_any_dataset(paper_model):
     unseen = load_model(paper_model).split == TEST
     same_seed = seastate.simulate("usv", 100, seed=2)
     np.testing.assert_array_equal(seastate.evaluate(paper_model, same_seed).records, np.flatnonzero(unseen[:100]))
+    longer = seastate.simulate("usv", 100, seed=2, sea=seastate.load_sea(None, "usv").replace(duration=2500))
+    assert seastate.evaluate(paper_model, longer).n == unseen[:100].sum()
     assert seastate.evaluate(paper_model, seastate.simulate("usv", 100, seed=77)).n == 100
 
 

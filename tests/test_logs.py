@@ -46,6 +46,8 @@ VARIANTS = {
     "day-first times": table(
         "time,heave_up_m,pitch_deg,speed_mps", [f"31/05/2024 13:00:0{t}" for t in TIME], HEAVE, PITCH, SPEED
     ),
+    "pitch bow down": table("time_s,heave_up_m,pitch_bow_down_deg,speed_mps", TIME, HEAVE, -PITCH, SPEED),
+    "an empty column": table("time_s,heave_up_m,pitch_deg,stw_kn,sog_mps", TIME, HEAVE, PITCH, [""] * 3, SPEED),
     "epoch times": table("time_s,heave_up_m,pitch_deg,speed_mps", TIME + 1717160400, HEAVE, PITCH, SPEED),
     "rates are other columns": table(
         "pitch_rate_deg_s,sog_kn,time_s,heave_up_m,pitch_deg,stw_mps", TIME, TIME, TIME, HEAVE, PITCH, SPEED
@@ -61,7 +63,12 @@ def test_a_log_as_people_save_it_reads_like_a_clean_one(tmp_path, name):
         [log.channels[key] for key in ("heave", "pitch", "speed")], [HEAVE, -np.radians(PITCH), SPEED]
     )
     assert log.heave_sign_known
-    assert log.origin == (pd.Timestamp("2024-05-31T13:00Z") if "times" in name else None)
+    origins = {
+        "iso times": "2024-05-31T13:00Z",
+        "epoch times": "2024-05-31T13:00Z",
+        "day-first times": "2024-05-31T13:00",
+    }
+    assert log.origin == (pd.Timestamp(origins[name]) if name in origins else None)
 
 
 def test_options_stand_in_for_what_the_log_leaves_unsaid(tmp_path):

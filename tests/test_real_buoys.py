@@ -1,15 +1,12 @@
 import numpy as np
 import pytest
 
-import buoy_records
-import seastate_core as seastate
+import buoys
 
 
-@pytest.mark.parametrize("records", [buoy_records.triaxys, buoy_records.waverider])
-def test_hs_is_within_5_percent_of_the_buoys_own_and_halves_with_the_record(public_data, buoy_model, tmp_path, records):
-    logs = records(public_data, tmp_path)
-    hs = seastate.estimate(list(logs), model=buoy_model, window=None).hs.values
-    assert len(hs) == 48
-    assert np.sqrt(np.mean((hs / list(logs.values()) - 1) ** 2)) < 0.05
-    halved = seastate.estimate(list(records(public_data, tmp_path, scale=0.5)), model=buoy_model, window=None).hs.values
-    np.testing.assert_allclose(halved, hs / 2, rtol=1e-4)
+@pytest.mark.parametrize("records", [buoys.triaxys, buoys.waverider])
+def test_hs_is_within_5_percent_of_the_buoys_own_and_halves_with_the_record(public_data, buoy_model, records):
+    ratio, half = buoys.score(records, public_data, buoy_model)
+    assert len(ratio) == 48
+    assert np.sqrt(np.mean((ratio - 1) ** 2)) < 0.05
+    np.testing.assert_allclose(half, 0.5, rtol=1e-4)

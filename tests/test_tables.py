@@ -240,3 +240,16 @@ def test_open_seas_perturb_the_closed_form_much_and_a_table_little():
         return float(np.log(dataset.heave.std("time")).std())
 
     assert scatter("yukun", False) < 0.005 < scatter("yukun", True) < 0.05 < 0.1 < scatter(Vessel(**SHIP), True)
+
+
+def test_a_barge_is_refused_by_the_closed_form_and_one_just_narrow_enough_stays_bounded():
+    barge = {"name": "barge", "length": 20, "breadth": 7, "block_coefficient": 0.9, "gm": 5}
+    with pytest.raises(InputError, match="vessel solve"):
+        seastate.simulate(Vessel(**barge, draught=0.5), 1)
+    dataset = xr.open_zarr(seastate.simulate(Vessel(**barge, draught=0.71), 400, seed=0))
+    assert (4 * dataset.heave.std("time") / dataset.hs).max() < 3
+
+
+def test_a_deep_water_table_serves_at_ocean_depths():
+    at_depth, deep = (seastate.response("yukun", omega=0.5, wave_heading=120, depth=depth) for depth in (3000, None))
+    xr.testing.assert_allclose(at_depth, deep)

@@ -21,8 +21,3 @@ Depth = Annotated[float | None, Option(metavar="M", help="Of the water. Default:
 RollDamping = Annotated[float | None, Option(metavar="SHARE", help="Viscous, as a share of critical damping.")]
 VESSEL_HELP = "usv, yukun, buoy, a vessel file or a RAO file."
 Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
-
-
-def listed(text: str) -> list[str]:
-    """The names in "heave, roll"."""
-    return text.lower().replace(",", " ").split()

@@ -11,6 +11,7 @@ from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.observer import SILENT, Observer
 from seastate_core.outputs import PathLike, scratch_in
 from seastate_core.parallel import run_chunks, spans
+from seastate_core.quantities import listed
 from seastate_kernels.jit import Array
 
 
@@ -23,7 +24,7 @@ def add_features(
 ) -> Path:
     """Store the `kinds` of feature that a dataset lacks in it, and return its path. None is the newest dataset."""
     data = find_dataset(dataset, workdir, lambda _: True, observer)
-    features = FeatureSet([kind for kind in kinds if kind not in data.stored], data.source.sea)
+    features = FeatureSet([kind for kind in listed(kinds) if kind not in data.stored], data.source.sea)
     if not features.variables:
         observer.note("The dataset has these features already.")
         return data.path

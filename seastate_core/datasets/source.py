@@ -19,10 +19,11 @@ class Source(Settings):
         return 8 if self.sea.samples <= 250_000 else 1
 
     def same_records(self, other: "Source") -> bool:
-        """Whether equal indices give equal records. Names and targets do not matter."""
+        """Whether equal indices give the same vessel in the same sea state, however it was named or recorded."""
+        recording = ("duration", "rate", "band", "shortest_window", "lowest_rate", "sensor", "perturb_response")
         ignored: Any = {
             "vessel": {"name": True, "response": {"file": {"name"}}},
-            "sea": {"name": True, "targets": True, "spectra": {"name"}},
+            "sea": {**dict.fromkeys(("name", "targets", *recording), True), "spectra": {"name"}},
             "motions": True,
         }
         return self.model_dump(exclude=ignored) == other.model_dump(exclude=ignored)

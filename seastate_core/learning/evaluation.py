@@ -60,7 +60,7 @@ class Evaluation:
 def _own_dataset(model: Model, workdir: PathLike | None, observer: Observer) -> Dataset:
     def is_own(data: Dataset) -> bool:
         usable = data.has_series or data.holds(model.card.features)
-        return usable and data.size == len(model.split) and data.source.same_records(model.card.source)
+        return usable and data.size == len(model.split) and data.source == model.card.source
 
     with suppress(InputError):
         if is_own(data := Dataset((model.path / model.card.dataset).resolve())):

@@ -12,7 +12,7 @@ from seastate_kernels.jit import Array
 
 AnyFeatures = Peaks | Cross | Series
 # A band's variance is floored at this share of its motion's, so that a sensor's noise floor hardly shows.
-_FLOOR = 1e-5
+FLOOR = 1e-4
 _TINY = 1e-20
 
 
@@ -28,8 +28,8 @@ def _cross(cross: Cross, values: Mapping[str, Array], rows: list[int]) -> Array:
     totals = power.sum(axis=2, keepdims=True) + _TINY
     # Roll and pitch share a scale, so that the one that the waves do not excite shows as nothing.
     totals[:, 1:] = totals[:, 1:].sum(axis=1, keepdims=True)
-    shares = power / totals + _FLOOR
-    columns = [np.log(shares[:, rows]), np.sqrt(shares[:, rows])]
+    shares = power / totals + FLOOR
+    columns = [np.log(shares[:, rows]), np.sqrt(cross.bands * shares[:, rows])]
     amplitude = np.sqrt(shares) * np.sqrt(totals)
     for pair, (first, second) in enumerate(PAIRS):
         if first in rows and second in rows:

@@ -1,8 +1,7 @@
 """A trained model, and the folder that holds it."""
 
 import json
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +68,11 @@ class Model:
         columns, errors = (torch.cat(parts).cpu().numpy() for parts in zip(*outputs, strict=True))
         return columns, errors
 
+    def strangeness(self, inputs: Inputs) -> float:
+        """The largest root mean square of any record's standardised inputs."""
+        scaled = self.regressor.inputs(inputs.values.to(self.regressor.owners.device))
+        return float(scaled.flatten(1).square().mean(dim=1).max().sqrt())
+
     def predict(self, inputs: Inputs, observer: Observer = SILENT) -> dict[str, Interval]:
         return self.card.targets.decode(*self.columns(inputs, observer), self.card.interval_factors, inputs.log_size)
 
@@ -98,15 +102,12 @@ def load_model(path: PathLike) -> Model:
     return model
 
 
-def find_model(
-    model: PathLike | None, workdir: PathLike | None, observer: Observer, fits: Callable[[Model], bool] = bool
-) -> Model:
-    """The given model, or else the newest in the work folder that `fits`."""
+def find_model(model: PathLike | None, workdir: PathLike | None, observer: Observer) -> Model:
+    """The given model, or else the newest in the work folder."""
     if model is not None:
         return load_model(model)
     for path in newest_first(workdir, MARKER):
-        with suppress(InputError):
-            if fits(found := load_model(path)):
-                observer.note(f"Using the model {path}, trained for {found.card.source.vessel.name}")
-                return found
-    raise InputError(f"{work_folder(workdir)}: holds no model that fits. Name one, or make one with `seastate train`.")
+        found = load_model(path)
+        observer.note(f"Using the model {path}, trained for {found.card.source.vessel.name}")
+        return found
+    raise InputError(f"{work_folder(workdir)}: holds no model. Name one, or make one with `seastate train`.")

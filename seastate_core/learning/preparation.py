@@ -14,7 +14,7 @@ from seastate_core.features.cross import Cross
 from seastate_core.features.peaks import Peaks
 from seastate_core.features.series import Series
 from seastate_core.learning.card import Card, History
-from seastate_core.learning.familiarity import Familiarity, measure
+from seastate_core.learning.familiarity import Familiarity
 from seastate_core.learning.inputs import AnyFeatures, encode
 from seastate_core.learning.model import TEST, TRAINING, VALIDATION, Inputs, Model
 from seastate_core.learning.networks.shape import ATTENTIONS
@@ -26,6 +26,7 @@ from seastate_core.settings import Settings
 from seastate_kernels.jit import Array
 
 FEWEST_RECORDS = 20
+_FEWEST_SPECTRA = 30
 _CONTEXT = ("speed", "window", "bandwidth")
 _FAMILIAR_RECORDS = 16384
 
@@ -36,10 +37,10 @@ class Choice(Settings):
     architecture: str
     attention: str
     motions: tuple[Motion, ...]
-    targets: tuple[str, ...] | None
+    targets: tuple[str, ...]
 
     @classmethod
-    def checked(cls, arch: str, attn: str, motions: Sequence[str], targets: Sequence[str] | None) -> "Choice":
+    def checked(cls, arch: str, attn: str, motions: Sequence[str], targets: Sequence[str]) -> "Choice":
         require_one_of("a network", arch, ARCHITECTURES)
         require_one_of("a kind of attention", attn, ATTENTIONS)
         if attn != "none" and not ARCHITECTURES[arch].has_attention:
@@ -47,10 +48,10 @@ class Choice(Settings):
             raise InputError(f"{arch} has no attention. --attn goes with {', '.join(takers)}.")
         for motion in motions:
             require_one_of("a motion", motion, MOTIONS)
-        for target in targets or ():
+        for target in targets:
             require_one_of("a target", target, TARGETS)
         ordered = tuple(motion for motion in MOTIONS if motion in motions)
-        names = tuple(dict.fromkeys(targets)) if targets else None
+        names = tuple(dict.fromkeys(targets))
         return cls(architecture=arch, attention=attn, motions=ordered, targets=names)
 
 
@@ -58,11 +59,18 @@ def read_labels(data: Dataset, rows: Array) -> dict[str, Array]:
     return {name: data.read(name)[rows] for name in (*TARGETS, *_CONTEXT)}
 
 
-def _split(records: int, seed: int) -> Array:
-    split, held_out = np.full(records, TRAINING, np.int8), records // 10
-    order = np.random.default_rng(seed).permutation(records)
+def _split(data: Dataset, seed: int, observer: Observer) -> Array:
+    """Each record's split. Records made from one measured spectrum stay together."""
+    groups = np.arange(data.size)
+    if data.source.sea.spectra:
+        spectra, owners = np.unique(data.read("spectrum"), return_inverse=True)
+        groups = owners if len(spectra) >= _FEWEST_SPECTRA else groups
+        shared = "" if groups is owners else ": too few to hold any out, so scores and intervals will flatter the model"
+        observer.note(f"The records come from {len(spectra):,} spectra{shared}")
+    order = np.random.default_rng(seed).permutation(groups.max() + 1)
+    split, held_out = np.full(len(order), TRAINING, np.int8), len(order) // 10
     split[order[:held_out]], split[order[held_out : 2 * held_out]] = TEST, VALIDATION
-    return split
+    return split[groups]
 
 
 def _cross(data: Dataset) -> Cross:
@@ -102,7 +110,7 @@ def prepare(
     if not motions:
         raise InputError(f"{data.path}: has none of heave, roll and pitch, which the networks take.")
     choice = choice.model_copy(update={"motions": motions})
-    architecture, split = ARCHITECTURES[choice.architecture], _split(data.size, history.seed)
+    architecture, split = ARCHITECTURES[choice.architecture], _split(data, history.seed, observer)
     rows, training = np.flatnonzero(split != TEST), np.flatnonzero(split == TRAINING)
     labels = read_labels(data, rows)
     seen = {name: values[split[rows] == TRAINING] for name, values in labels.items()}
@@ -116,7 +124,7 @@ def prepare(
     elif not data.holds(features):
         observer.note(f"Computing {features.kind} features. `seastate features` would store them for next time.")
     encoded = data.features(features, rows, partial(encode, features, choice.motions), observer)
-    measures = data.features(cross, training[:_FAMILIAR_RECORDS], partial(measure, cross, choice.motions))
+    over_training = partial(data.features, cross, training[:_FAMILIAR_RECORDS])
     last = features.length if isinstance(features, Series) else encoded.shape[-1] - targets.relative
     card = Card(
         architecture=choice.architecture,
@@ -129,7 +137,7 @@ def prepare(
         source=data.source,
         dataset=Path(os.path.relpath(data.path.resolve(), path.resolve())).as_posix(),
         ranges=ranges,
-        familiarity=Familiarity.fit(cross, measures, scale_free=targets.relative),
+        familiarity=Familiarity.fit(cross, motions, over_training, scale_free=targets.relative),
         history=history,
     )
     model = Model(card, split, path)

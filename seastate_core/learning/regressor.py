@@ -9,7 +9,7 @@ from seastate_core.learning.networks.shape import Shape
 from seastate_core.learning.registry import Architecture
 
 # Columns that hardly varied in training must not become huge in a record where they do.
-_LEAST_DEVIATION = 0.05
+_LEAST_DEVIATION = 0.3
 
 
 class _Scaler(nn.Module):
@@ -50,7 +50,7 @@ class Regressor(nn.Module):
 
     def fit_scalers(self, inputs: Tensor, context: Tensor, targets: Tensor) -> None:
         self.inputs.fit(inputs, 1e-9 if self.stretch else _LEAST_DEVIATION)
-        self.context.fit(context, _LEAST_DEVIATION)
+        self.context.fit(context, 1e-6)
         self.targets.fit(targets, 1e-6)
 
     def forward(self, inputs: Tensor, context: Tensor) -> tuple[Tensor, Tensor | None]:

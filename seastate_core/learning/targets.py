@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from seastate_core.angles import wrap_degrees
-from seastate_core.quantities import Target
+from seastate_core.quantities import ANGLES, Target
 from seastate_core.settings import Settings
 from seastate_kernels.jit import Array
-
-_ANGLES = ("wave_heading", "spread")
 
 
 class Interval(NamedTuple):
@@ -34,18 +32,23 @@ class Targets(Settings):
     def widths(self) -> dict[str, int]:
         return {name: 2 if name == "wave_heading" and not self.heading_range else 1 for name in self.names}
 
+    @property
+    def one_sided(self) -> bool:
+        """Whether training had waves from only port, or only starboard."""
+        return self.heading_range is not None and self.heading_range[1] <= self.heading_range[0] // 180 * 180 + 180
+
     def _working(self, name: str, values: Array, log_size: Array | float) -> Array:
         if name == "wave_heading" and self.heading_range:
             middle = sum(self.heading_range) / 2
             return np.asarray(middle + wrap_degrees(values - middle))
-        if self.relative and name not in _ANGLES:
+        if self.relative and name not in ANGLES:
             return np.asarray(np.log(values) - (log_size if name == "hs" else 0))
         return values
 
     def _physical(self, name: str, values: Array, log_size: Array | float) -> Array:
         if name == "wave_heading":
             return np.asarray((values.clip(*self.heading_range) if self.heading_range else values) % 360)
-        if self.relative and name not in _ANGLES:
+        if self.relative and name not in ANGLES:
             return np.asarray(np.exp(values + (log_size if name == "hs" else 0)))
         return np.maximum(values, 0)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from seastate_core.datasets.dataset import find_dataset
+from seastate_core.datasets.dataset import Dataset, find_dataset
 from seastate_core.errors import InputError
 from seastate_core.learning.card import History
 from seastate_core.learning.checkpoint import Checkpoint
@@ -19,6 +19,7 @@ from seastate_core.learning.preparation import Choice, prepare
 from seastate_core.learning.registry import ARCHITECTURES
 from seastate_core.observer import SILENT, Observer
 from seastate_core.outputs import PathLike, fresh_path, staged
+from seastate_core.quantities import listed
 from seastate_core.settings import choose_seed
 from seastate_kernels.jit import Array
 
@@ -28,6 +29,7 @@ _FEWEST_STEPS = 3000
 _SCALER_RECORDS, _CALIBRATION_RECORDS = 8192, 2000
 # A forward pass, as a share of a training step.
 _FORWARD = 0.35
+_STRANGER = 1.2
 
 
 def _examples(model: Model, inputs: Inputs, labels: Mapping[str, Array], device: torch.device) -> Examples:
@@ -65,10 +67,15 @@ def _fit(
     return loop.run(history, seconds, checkpoint, observer, tight=history.planned * an_epoch > 0.6 * seconds)
 
 
-def _interval_factors(model: Model, inputs: Inputs, labels: Mapping[str, Array], rows: Array) -> dict[str, float]:
-    held_out = Inputs(inputs.values[rows], inputs.context[rows], inputs.log_size[rows])
+def _calibrate(model: Model, inputs: Inputs, labels: Mapping[str, Array], rows: Array, history: History) -> None:
+    """Complete the model's card from the validation records `rows`."""
+    card, held_out = model.card, Inputs(inputs.values[rows], inputs.context[rows], inputs.log_size[rows])
     truth = {name: values[rows] for name, values in labels.items()}
-    return model.card.targets.calibrate(*model.columns(held_out), truth, held_out.log_size)
+    factors = card.targets.calibrate(*model.columns(held_out), truth, held_out.log_size)
+    # Of series, the strangeness is only the size, which has a range of its own.
+    strangest = None if model.regressor.stretch else _STRANGER * model.strangeness(held_out)
+    familiarity = card.familiarity.model_copy(update={"strangest": strangest})
+    model.card = card.model_copy(update={"history": history, "interval_factors": factors, "familiarity": familiarity})
 
 
 def train(
@@ -77,7 +84,7 @@ def train(
     arch: str = "spectral",
     attn: str = "none",
     motions: Sequence[str] = (),
-    targets: Sequence[str] | None = None,
+    targets: Sequence[str] = (),
     epochs: int | None = None,
     max_minutes: float | None = None,
     seed: int | None = None,
@@ -92,13 +99,15 @@ def train(
     With neither `epochs` nor `max_minutes`, it ends within about 20 minutes. The same call resumes after a break.
     """
     started = time.monotonic()
-    choice, place = Choice.checked(arch, attn, motions, targets), choose_device(device)
+    choice, place = Choice.checked(arch, attn, listed(motions), listed(targets)), choose_device(device)
     if (epochs is not None and epochs < 1) or (max_minutes is not None and not max_minutes > 0):
         raise InputError("--epochs and --max-minutes must be above 0.")
     architecture = ARCHITECTURES[arch]
-    data = find_dataset(
-        dataset, workdir, lambda data: data.has_series or architecture.features in data.stored, observer
-    )
+
+    def fits(data: Dataset) -> bool:
+        return (data.has_series or architecture.features in data.stored) and {*choice.motions} <= {*data.source.motions}
+
+    data = find_dataset(dataset, workdir, fits, observer)
     path = Path(output) if output else fresh_path(workdir, f"{data.source.vessel.name}-{arch}", ".model")
     checkpoint = Checkpoint(path.parent, (data.source, data.size, choice, epochs, max_minutes, seed))
     history = checkpoint.history or History(seed=choose_seed(seed))
@@ -111,8 +120,7 @@ def train(
         model.regressor.to(place).fit_scalers(*examples.take(examples.training[:_SCALER_RECORDS]))
         loop = Loop(model.regressor, examples, architecture.recipe)
         history = _fit(loop, history, epochs, 60 * minutes - (time.monotonic() - started), checkpoint, observer)
-        factors = _interval_factors(model, inputs, labels, np.asarray(examples.validation[:_CALIBRATION_RECORDS]))
-        model.card = model.card.model_copy(update={"history": history, "interval_factors": factors})
+        _calibrate(model, inputs, labels, np.asarray(examples.validation[:_CALIBRATION_RECORDS]), history)
         model.save(draft)
     checkpoint.remove()
     observer.note(f"Kept epoch {history.best_epoch} of {len(history.epochs)}, after {history.seconds / 60:.1f} minutes")

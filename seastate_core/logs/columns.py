@@ -25,13 +25,15 @@ CHANNELS = {
     "roll": Channel(("roll", "roll angle"), ANGLE_UNITS, "roll_deg or roll_rad, or pass --angles deg"),
     "pitch": Channel(("pitch", "pitch angle"), ANGLE_UNITS, "pitch_deg or pitch_rad, or pass --angles deg"),
     "heading": Channel(("true heading", "heading true", "heading", "hdg"), ANGLE_UNITS, "heading_deg"),
+    "yaw": Channel(("yaw", "yaw angle"), ANGLE_UNITS, "yaw_deg"),
+    "course": Channel(("cog", "course", "course over ground"), ANGLE_UNITS, "cog_deg"),
     "speed": Channel(
         ("stw", "speed through water", "speed", "sog", "speed over ground"), SPEED_UNITS,
         "speed_mps or speed_kn, or pass --speed",
     ),
 }  # fmt: skip
 _SPELLINGS = {"°": " deg ", "µ": "u", "m/s": "mps", "m s-1": "mps", "m_s": "mps", "km/h": "kmh"}
-_FILLERS = {"in", "positive", "pos"}
+_FILLERS = {"in", "positive", "pos", "bow"}
 
 
 class Column(NamedTuple):
@@ -41,6 +43,10 @@ class Column(NamedTuple):
     scale: float | None
     sign: str | None
     rank: int
+
+    @property
+    def name(self) -> str:
+        return CHANNELS[self.channel].names[self.rank]
 
 
 def _words(title: str) -> list[str]:
@@ -55,7 +61,7 @@ def recognise(title: str) -> Column | None:
     words = _words(title)
     for name, channel in CHANNELS.items():
         units = [word for word in words if word in channel.units]
-        signs = [word for word in words if name == "heave" and word in ("up", "down")]
+        signs = [word for word in words if name in ("heave", "pitch") and word in ("up", "down")]
         rest = [word for word in words if word not in units + signs]
         if name == "time" and len(rest) > 1:
             rest = [word for word in rest if word not in ("utc", "iso")]

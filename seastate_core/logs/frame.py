@@ -1,5 +1,6 @@
 """From a table's columns to a log in the toolbox's units and signs."""
 
+import re
 import warnings
 from typing import NoReturn
 
@@ -22,9 +23,16 @@ class _Table:
         self.frame, self.name = frame, name
         self.columns: dict[str, tuple[int, Column]] = {}
         found = [(place, column) for place, title in enumerate(frame.columns) if (column := recognise(str(title)))]
-        for place, column in sorted(found, key=lambda entry: (entry[1].scale is None, entry[1].rank)):
+        empty = frame.isna().all().to_numpy()
+        for place, column in sorted(found, key=lambda each: (empty[each[0]], each[1].scale is None, each[1].rank)):
             other, best = self.columns.setdefault(column.channel, (place, column))
-            if other != place and column.channel != "time" and best.rank == column.rank and column.scale:
+            if (
+                other != place
+                and column.channel != "time"
+                and best.rank == column.rank
+                and column.scale
+                and not empty[place]
+            ):
                 titles = f'"{frame.columns[other]}" and "{frame.columns[place]}"'
                 raise InputError(f"{name}: columns {titles} both hold {column.channel}. Rename or remove one.")
 
@@ -77,6 +85,13 @@ class _Table:
             self.refuse("time", cells.notna().to_numpy(), f"may have the day or the month first. {mend}")
         return readings[0]
 
+    def sign(self, channel: str, option: str | None) -> str | None:
+        """Whether the channel is positive up or down, by its name or by the `option`."""
+        named = self.columns[channel][1].sign if channel in self.columns else None
+        if named and option and not option.endswith(named):
+            raise InputError(f'{self.name}: column "{self.cells(channel).name}" contradicts --{channel} {option}.')
+        return option.removeprefix("bow-") if option else named
+
     def times(self) -> tuple[Array, pd.Timestamp | None]:
         cells = self.cells("time")
         if not pd.api.types.is_datetime64_any_dtype(cells) and self.numbers("time")[1].mean() < 0.5:
@@ -85,7 +100,10 @@ class _Table:
             dated = _EPOCHS[0] < first < _EPOCHS[1]
             return (seconds - first, pd.Timestamp(first, unit="s", tz="UTC")) if dated else (seconds, None)
         dates = self.dates()
-        return (dates - dates.min()).dt.total_seconds().to_numpy(), dates.min()
+        # A time with no zone may be local, so it stays without one.
+        zoned = re.search(r"utc|gmt|:[\d.]+ ?(z|[+-]\d\d:?\d*)$", f"{cells.name} {cells.dropna().iloc[0]}".lower())
+        origin = dates.min() if zoned else dates.min().tz_localize(None)
+        return (dates - dates.min()).dt.total_seconds().to_numpy(), origin
 
     def in_order(self, time: Array) -> Array:
         """The rows that have a time, oldest first, without repeats."""
@@ -101,8 +119,10 @@ class _Table:
         return rows[steps > 0]
 
 
-def from_frame(frame: pd.DataFrame, name: str, options: LogOptions, motions: tuple[str, ...]) -> Log:
-    """A log of the `motions`, which the frame must have, and of its heading and speed."""
+def from_frame(
+    frame: pd.DataFrame, name: str, options: LogOptions, motions: tuple[str, ...], *, moored: bool = False
+) -> Log:
+    """A log of the `motions`, which the frame must have, and of its heading and speed as far as they matter."""
     table = _Table(frame, name)
     for channel in (*motions, *(() if options.rate else ("time",))):
         if channel not in table.columns:
@@ -117,24 +137,19 @@ def from_frame(frame: pd.DataFrame, name: str, options: LogOptions, motions: tup
         raise InputError(f"{name}: its time column is empty. Fill it in, or pass --rate.")
 
     angle_scale = ANGLE_UNITS[options.angles] if options.angles else None
-    wanted = [
-        *motions,
-        *(["heading"] if len(motions) > 1 else []),
-        *(["speed"] if options.speed is None else []),
-    ]
+    steering = [channel for channel in ("heading", "yaw", "course") if channel in table.columns][:1]
+    wanted = [*motions, *(steering if len(motions) > 1 or not moored else [])]
+    wanted += ["speed"] if options.speed is None and not moored and "speed" in table.columns else []
     channels = {
         channel: table.values(channel, angle_scale if CHANNELS[channel].units is ANGLE_UNITS else None)[rows]
         for channel in wanted
-        if channel in table.columns
     }
     if options.speed is not None:
         channels["speed"] = np.full(len(rows), options.speed)
-    named = table.columns["heave"][1].sign if "heave" in motions else None
-    if named and options.heave and named != options.heave:
-        raise InputError(f'{name}: column "{table.cells("heave").name}" contradicts --heave {options.heave}. Drop one.')
-    sign = named or options.heave
+    heave = table.sign("heave", options.heave)
     # A motion sensor's pitch is positive bow up.
-    for channel, flipped in (("heave", sign == "down"), ("pitch", True)):
+    for channel, flipped in (("heave", heave == "down"), ("pitch", table.sign("pitch", options.pitch) != "down")):
         if flipped and channel in channels:
             channels[channel] = -channels[channel]
-    return Log(name, time[rows], origin, channels, heave_sign_known=sign is not None)
+    over_ground = "speed" in wanted and table.columns["speed"][1].name in ("sog", "speed over ground")
+    return Log(name, time[rows], origin, channels, heave_sign_known=heave is not None, speed_over_ground=over_ground)

@@ -14,6 +14,7 @@ class LogOptions(Settings):
     """What a log may leave unsaid. `speed` is in m/s and `rate` in Hz; both take the place of a column."""
 
     heave: Literal["up", "down"] | None = None
+    pitch: Literal["bow-up", "bow-down"] | None = None
     angles: Literal["deg", "rad"] | None = None
     speed: float | None = Field(None, ge=0, le=50)
     rate: float | None = Field(None, ge=0.1, le=10_000)
@@ -23,8 +24,8 @@ class LogOptions(Settings):
 class Log:
     """`time` rises strictly, in seconds from `origin` if the log has dates.
 
-    `channels` holds any of heave, roll, pitch, heading and speed, in SI units, radians and the toolbox's signs,
-    with NaN where a value is missing. Heave may be upside down unless `heave_sign_known`.
+    `channels` holds any of heave, roll, pitch, heading, yaw, course and speed, in SI units, radians and the
+    toolbox's signs, with NaN where a value is missing. Heave may be upside down unless `heave_sign_known`.
     """
 
     name: str
@@ -32,3 +33,4 @@ class Log:
     origin: pd.Timestamp | None
     channels: dict[str, Array]
     heave_sign_known: bool
+    speed_over_ground: bool

@@ -20,19 +20,20 @@ _MOST_MISSING = 0.02
 _BRIDGED = 1.0
 _SPIKE_DEVIATIONS = 8
 _STUCK_SECONDS = 20.0
+_STEERAGE = 0.5
 _LARGEST = {"heave": 30.0, "roll": np.radians(60), "pitch": np.radians(60)}
 
 
 @dataclass(frozen=True)
 class Window:
-    """`motions` is None if the window cannot be used. `heading` and its `swing` are in degrees."""
+    """`motions` is None if the window cannot be used. `heading` and its `swing` are in degrees, if known."""
 
     start: float
     end: float
     motions: Motions | None
     speed: float | None
     heading: float | None
-    swing: float
+    swing: float | None
     flags: list[Flag]
 
 
@@ -117,20 +118,22 @@ def _window(log: Log, rows: slice, start: float, end: float) -> Window:
     flags: list[Flag] = []
     time, channels = log.time[rows], {name: values[rows] for name, values in log.channels.items()}
     if len(time) < 2 or time[-1] - time[0] < 0.98 * SHORTEST_WINDOW:
-        return Window(start, end, None, None, None, 0.0, [Flag("gaps", "the window holds under five minutes")])
-    motions, speed, heading, swing = _motions(time, channels, flags), None, None, 0.0
+        return Window(start, end, None, None, None, None, [Flag("gaps", "the window holds under five minutes")])
+    motions, speed, heading, swing = _motions(time, channels, flags), None, None, None
     if (speeds := _finite(channels, "speed")) is not None:
         # Means over a tenth of the window leave out the surge in each wave.
         means = [part.mean() for part in np.array_split(speeds, min(10, len(speeds)))]
         speed = float(speeds.mean())
         if np.std(means) > 0.2 + 0.1 * abs(speed):
             flags.append(Flag("speed-changes", "the speed is not steady; try a shorter --window"))
-    if (headings := _finite(channels, "heading")) is not None:
-        mean = np.exp(1j * headings).mean()
-        heading, swing = (
-            float(np.angle(mean, deg=True) % 360),
-            float(np.degrees(np.sqrt(2 * max(1 - abs(mean), 0)))),
-        )
+        if log.speed_over_ground:
+            flags.append(Flag("assumed", "there is no current, since the speed is over ground", ()))
+    # Yaw and course show a turn, but not where the bow points. A course means nothing at rest.
+    for name in ("heading", "yaw", *(["course"] if (speed or 0) > _STEERAGE else [])):
+        if (angles := _finite(channels, name)) is not None:
+            mean = np.exp(1j * angles).mean()
+            swing = float(np.degrees(np.sqrt(2 * max(1 - abs(mean), 0))))
+            heading = float(np.angle(mean, deg=True) % 360) if name == "heading" else None
     return Window(start, end, motions, speed, heading, swing, flags)
 
 
@@ -147,4 +150,8 @@ def windows(log: Log, length: float | None) -> Iterator[Window]:
     for number, start, stop in zip(numbers, starts, [*starts[1:], len(log.time)], strict=True):
         offset = float(number * length)
         if span - offset >= SHORTEST_WINDOW - step / 2:
-            yield _window(log, slice(start, stop), first + offset, first + min(offset + length, span))
+            begins, ends = (
+                max(first + offset, log.time[start] - step),
+                min(first + offset + length, log.time[stop - 1] + 2 * step, first + span),
+            )
+            yield _window(log, slice(start, stop), float(begins), float(ends))

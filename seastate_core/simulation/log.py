@@ -17,7 +17,6 @@ from seastate_core.simulation.sources import make_source
 from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_core.waves.presets import load_sea
 from seastate_core.waves.sea import Sea
-from seastate_core.waves.systems import Systems
 
 # What stands for a range of the sea that the caller does not pin.
 _TYPICAL = {"speed": 0.0, "wave_heading": 180.0, "gamma": 3.3, "tail": 5.0, "spreading": 10.0}
@@ -35,20 +34,12 @@ _COLUMNS = {
 _LEAST_IN_BAND = 0.97
 
 
-def _plain(sea: Sea, values: dict[str, Any]) -> Sea:
-    """One wave system with the given `values`, on the vessel as it stands, with only the sensor's white noise."""
+def _plain(sea: Sea) -> dict[str, Any]:
+    """What makes a preset one typical wave system, logged at 10 Hz with only the sensor's white noise."""
     ranges = {name: getattr(sea, name) for name in _TYPICAL}
     typical = {name: min(max(_TYPICAL[name], ends[0]), ends[1]) for name, ends in ranges.items() if ends}
     sensor = {**sea.sensor.model_dump(), "relative_noise": 0.0, "relative_drift": 0.0}
-    record = {"systems": 1, "duration": sea.duration, "rate": 10.0, "sensor": sensor}
-    return sea.replace(**(typical | record | values | {"perturb_response": False, "variation": 0.0}))
-
-
-def _share_in_band(sea: Sea, seed: int) -> float:
-    if sea.band is None:
-        return 1.0
-    systems, omega = Systems(sea, seed, range(1)), np.linspace(sea.band.low, sea.band.high, 2000)
-    return math.sqrt(np.trapezoid(systems.density(omega[None])[0], omega) / systems.moments[0, :, 0].sum())
+    return typical | {"systems": 1, "rate": 10.0, "sensor": sensor, "variation": 0.0}
 
 
 def simulate_log(
@@ -72,14 +63,13 @@ def simulate_log(
     if not 0 <= heading <= 360:
         raise InputError(f"The heading is {heading}. Give 0 to 360 degrees.")
     vessel, seed = load_vessel(vessel), choose_seed(seed)
-    pinned = _plain(load_sea(sea, vessel), values)
-    if sea is None and _share_in_band(pinned, seed) < _LEAST_IN_BAND:
+    loaded, users_own = load_sea(sea, vessel), isinstance(sea, Sea) or str(sea).lower().endswith(".toml")
+    defaults = {"duration": loaded.duration} | ({} if users_own else _plain(loaded))
+    pinned = loaded.replace(**(defaults | values | {"perturb_response": False}))
+    if sea is None and pinned.share_in_band < _LEAST_IN_BAND:
         pinned = pinned.replace(band=None)
     records = Records(make_source(vessel, pinned, seed, motions), range(1))
     truth = {name: float(labels[0]) for name, labels in records.labels().items()}
-    omega_p, nyquist = truth["omega_p"], math.pi * pinned.rate
-    if 2 * omega_p > nyquist:
-        raise InputError(f"A rate of {pinned.rate:g} Hz misses these waves. Give {2 * omega_p / math.pi:.2f} or more.")
 
     series = dict(zip(ROWS, next(records.groups())[1][:, 0], strict=False))
     columns = ((*_COLUMNS[motion], series[motion].astype(float)) for motion in records.source.motions)

@@ -31,7 +31,7 @@ _KEYS: dict[str, tuple[Any, str]] = {
 }
 _TABLES: dict[str, dict[str, tuple[Any, str]]] = {
     "sensor": {
-        "position": ([0.0, 0.0, 0.0], "m forward, to port and up from the centre of gravity"),
+        "position": ([0.0, 0.0, 0.0], "m forward, to port and up from the centre of gravity, or a RAO file's origin"),
         "rotation": ([0.0, 0.0, 0.0], "degrees about those axes"),
     },
     "response": {"file": ("boat.re1", "RAOs from a solver, in place of the closed form")},

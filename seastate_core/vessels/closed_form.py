@@ -13,6 +13,8 @@ from seastate_kernels.jit import Array
 
 # The share of the length that has the full breadth, in the published roll model's hull of two prisms.
 _FULL_SHARE = 0.6
+# Effective breadth over draught. Towards 4π, the box radiates no waves at its resonance and its heave is unbounded.
+WIDEST = 9.0
 
 
 def _prism(vessel: Vessel, length: float, breadth: float, area: float) -> list[float]:
@@ -46,6 +48,19 @@ class ClosedForm(Response):
     def __init__(self, vessel: Vessel) -> None:
         super().__init__(vessel, vessel.hull)
         self._published = _published_roll_constants(vessel) if vessel.roll_model == "jensen-2004" else None
+
+    def check(self, *, speeds: tuple[float, float], depth: float | None, motions: tuple[str, ...]) -> None:
+        super().check(speeds=speeds, depth=depth, motions=motions)
+        if self.hull[1] > WIDEST * self.hull[2]:
+            raise InputError(
+                f"{self.vessel.name}: is too wide and shallow for the closed form, whose heave would be far too "
+                "large. Make a table with `seastate vessel solve`."
+            )
+
+    def draw(self, seed: int, records: range, *, perturb: bool) -> tuple[Array, Array | None]:
+        hulls, errors = super().draw(seed, records, perturb=perturb)
+        hulls[:, 1] = np.minimum(hulls[:, 1], WIDEST * hulls[:, 2])
+        return hulls, errors
 
     def _fill(self, met: Encounter, motions: Array) -> None:
         waves = met.waves

@@ -13,7 +13,7 @@ def mounting_matrix(vessel: Vessel, motions: tuple[str, ...]) -> Array | None:
 
     Translations stay in the vessel's axes, as a motion sensor gives heave along the vertical.
     """
-    position, rotation = vessel.sensor.position, vessel.sensor.rotation
+    position, rotation = vessel.sensor.offset, vessel.sensor.rotation
     if not any(position) and not any(rotation):
         return None
     from scipy.spatial.transform import Rotation

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seastate_core.quantities import MOTIONS
+from seastate_core.vessels.closed_form import WIDEST
 from seastate_core.vessels.response import Response
 from seastate_core.vessels.responses import response_of
 from seastate_core.vessels.tabulated import Tabulated
@@ -42,8 +43,8 @@ def _particulars(response: Response) -> dict[str, str]:
         for key, value in values.items()
         if value
     }
-    if any(vessel.sensor.position) or any(vessel.sensor.rotation):
-        rows["sensor"] = f"at {vessel.sensor.position} m, turned {vessel.sensor.rotation} degrees"
+    if vessel.sensor.position or any(vessel.sensor.rotation):
+        rows["sensor"] = f"at {vessel.sensor.offset} m, turned {vessel.sensor.rotation} degrees"
     closed = "follows the surface" if vessel.follows_surface else f"closed form, {vessel.roll_model} roll"
     source = vessel.response.file
     return rows | {"response": f"table {source.name}" if source else closed, "motions": ", ".join(response.motions)}
@@ -83,6 +84,7 @@ def _limits(response: Response) -> list[str]:
         )
         limits.append(rest if math.isinf(high) else f"It holds at {low:.3g} to {high:.3g} m/s.")
         limits.append(f"It is for a depth of {table.depth:g} m." if table.depth else "It is for deep water.")
+        limits.append("It alone sets the hull and its damping. The sensor's position is from the table's motion point.")
         if table.lacks_roll_damping:
             limits.append("It has no viscous roll damping, and cannot be used until roll_damping is given.")
     elif not vessel.follows_surface:
@@ -91,8 +93,8 @@ def _limits(response: Response) -> list[str]:
             f"The closed form is good for {shortest}, and too small in shorter ones. `vessel solve` does better."
         )
         limits.append(f"Speeds up to {fastest:.3g} m/s, a Froude number of {_FROUDE_LIMIT}.")
-        if response.hull[1] > 10 * response.hull[2]:
-            limits.append("A hull this wide and shallow has too little heave damping in the closed form.")
+        if response.hull[1] > WIDEST * response.hull[2]:
+            limits.append("A hull this wide and shallow is beyond the closed form, and needs `vessel solve`.")
     return limits
 
 

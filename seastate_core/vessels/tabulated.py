@@ -14,6 +14,8 @@ from seastate_kernels import responses, tables
 from seastate_kernels.jit import Array
 
 _USUAL_BLOCK_COEFFICIENT = 0.7
+# Half the length of a wave of 20 s.
+_DEEP = 300.0
 
 
 class Tabulated(Response):
@@ -67,7 +69,7 @@ class Tabulated(Response):
             raise InputError(f"{name}: the table has speeds from {slowest:.3g} to {fastest:.3g} m/s. {mend}")
         if lost := [motion for motion in motions if motion not in self.motions_at(speeds[1])]:
             raise InputError(f"{name}: a table made at rest has no {', '.join(lost)} under way. Pass --speed 0.")
-        if depth is not None and not math.isclose(depth, self.depth or math.inf, rel_tol=0.05):
+        if depth is not None and not math.isclose(min(depth, _DEEP), min(self.depth or _DEEP, _DEEP), rel_tol=0.05):
             made = f"{self.depth:g} m" if self.depth else "deep water"
             raise InputError(
                 f"{name}: the table is for {made}, not {depth:g} m. Solve it at that depth, or drop the depth."

@@ -46,13 +46,17 @@ def _turned(value: Any) -> Any:
 class Mounting(Settings):
     """The sensor's place (x forward, y to port, z up) and its roll, pitch and yaw in degrees, or its yaw alone."""
 
-    position: tuple[Offset, Offset, Offset] = (0, 0, 0)
+    position: tuple[Offset, Offset, Offset] | None = None
     rotation: Annotated[tuple[Angle, Angle, Angle], BeforeValidator(_turned)] = (0, 0, 0)
+
+    @property
+    def offset(self) -> tuple[float, float, float]:
+        return self.position or (0.0, 0.0, 0.0)
 
     @property
     def is_symmetric(self) -> bool:
         """Whether waves from port and from starboard give mirrored readings."""
-        return not (self.position[1] or self.rotation[0] % 180 or self.rotation[2] % 180)
+        return not (self.offset[1] or self.rotation[0] % 180 or self.rotation[2] % 180)
 
 
 class Vessel(Settings):
@@ -85,8 +89,8 @@ class Vessel(Settings):
             raise ValueError(f'roll_model "{self.roll_model}" goes with the closed form and linear damping only')
         if self.follows_surface and self.response.file:
             raise ValueError("give the response a file or a model, not both")
-        if self.length and math.hypot(*self.sensor.position[:2]) > self.length:
-            raise ValueError("the sensor's position is off the vessel. Give it in metres from the centre of gravity")
+        if self.length and math.hypot(*self.sensor.offset[:2]) > self.length:
+            raise ValueError("the sensor's position is off the vessel. Give it in metres")
         return self
 
     @model_validator(mode="after")

@@ -80,7 +80,8 @@ class MeasuredSeas:
     def labels(self) -> dict[str, Array]:
         climate, (height, frequency, turn) = self.climate, self.changes.T
         moments = climate.moments[self.picks] * height[:, None] ** 2 * frequency[:, None] ** np.arange(3)
-        return labels_of(moments, climate.arrows[self.picks] * np.exp(1j * turn), climate.peaks[self.picks] * frequency)
+        arrows, peaks = climate.arrows[self.picks] * np.exp(1j * turn), climate.peaks[self.picks] * frequency
+        return labels_of(moments, arrows, peaks) | {"spectrum": self.picks}
 
     def components(self, rows: slice) -> Components:
         climate, components = self.climate, Components.empty(self._counts[rows])

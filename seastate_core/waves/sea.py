@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from seastate_core.files import DataFile
-from seastate_core.quantities import Target
+from seastate_core.quantities import Target, parse_duration, parse_speed
 from seastate_core.settings import Settings
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.upsampling import PASSBAND
@@ -14,6 +14,7 @@ from seastate_kernels.upsampling import PASSBAND
 MAX_SAMPLES = 20_000_000
 # A table that ends while the vessel still moves must reach this multiple of the peak frequency.
 PEAK_MARGIN = 1.5
+_T1_OVER_TP = 0.8
 PERIODS = ("tp", "t1", "omega_p")
 
 Number = TypeVar("Number", bound=float)
@@ -91,8 +92,8 @@ class WaveSystem(Settings):
     @property
     def highest_peak(self) -> float:
         """The highest peak frequency in rad/s, or a usual one where no period is given."""
-        periods = self.tp or self.t1
-        return math.tau / periods[0] if periods else self.omega_p[1] if self.omega_p else 1.2
+        period = self.tp[0] if self.tp else self.t1[0] / _T1_OVER_TP if self.t1 else None
+        return math.tau / period if period else self.omega_p[1] if self.omega_p else 1.2
 
 
 class Sea(WaveSystem):
@@ -155,6 +156,12 @@ class Sea(WaveSystem):
         return omega + math.hypot(omega**2 / GRAVITY, shallow) * self.speed[1]
 
     @property
+    def share_in_band(self) -> float:
+        """Roughly the least share of Hs that lies below the top of the band."""
+        peak = max(system.highest_peak for system in (self, *self.add))
+        return math.exp(-0.625 * (peak / self.band.high) ** 4) if self.band else 1.0
+
+    @property
     def decimation(self) -> int:
         """The largest whole factor by which the rate could fall and still hold all of the band's waves."""
         most = min(PASSBAND * math.pi * self.rate / self.highest_encounter, self.samples // 1280) if self.band else 1
@@ -172,6 +179,9 @@ class Sea(WaveSystem):
             values |= dict.fromkeys(PERIODS)
         if "hs" in changes:
             values["max_steepness"] = None
+        for name, parse in (("speed", parse_speed), ("duration", parse_duration)):
+            if name in changes:
+                changes[name] = parse(changes[name])
         if "speed" in changes:
             values["share_at_rest"] = 0.0
         sea = Sea.parse(values | changes, f"Sea {self.name}")

@@ -7,7 +7,7 @@ from typer import Argument, Option, echo
 from seastate_cli.options import Json, Overwrite, Workdir
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
-from seastate_core.quantities import ESTIMATES, QUANTITIES, parse_duration, parse_speed
+from seastate_core.quantities import ESTIMATES, QUANTITIES
 
 _DECIMALS = {"m": 2, "s": 1, "degree": 0}
 
@@ -45,8 +45,9 @@ def estimate(
         Path | None,
         Option("--model", metavar="MODEL", help="A trained model. Default: the newest in the work folder."),
     ] = None,
-    window: Annotated[str, Option(metavar="T|all", help="The length of each estimate's window.")] = "20min",
+    window: Annotated[str | None, Option(metavar="T|all", help="Default: 20min, or what the model needs.")] = None,
     heave: Annotated[str | None, Option(metavar="up|down", help="Which way heave is positive.")] = None,
+    pitch: Annotated[str | None, Option(metavar="bow-up|bow-down", help="Default: bow-up. ROS has bow-down.")] = None,
     angles: Annotated[str | None, Option(metavar="deg|rad", help="The unit of angles that name none.")] = None,
     speed: Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn, in place of a column.")] = None,
     rate: Annotated[float | None, Option(metavar="HZ", help="Samples a second, in place of a time column.")] = None,
@@ -56,8 +57,6 @@ def estimate(
     workdir: Workdir = None,
 ) -> None:
     """Estimate the sea state from motion logs, with 90% intervals."""
-    seconds = None if window.lower() == "all" else parse_duration(window)
-    metres_a_second = None if speed is None else parse_speed(speed)
     if output and output.suffix.lower() != ".csv":
         raise InputError(f"{output}: results are written as CSV. Name the file X.csv, or use --json.")
     if output and output.resolve() in {log.resolve() for log in logs}:
@@ -72,7 +71,7 @@ def estimate(
         check_free(output, overwrite=overwrite)
     with Terminal() as terminal:
         result = core.estimate(
-            logs, model=model, window=seconds, heave=heave, angles=angles, speed=metres_a_second, rate=rate,
+            logs, model=model, window=window, heave=heave, pitch=pitch, angles=angles, speed=speed, rate=rate,
             workdir=workdir, observer=terminal,
         )  # fmt: skip
         if output:

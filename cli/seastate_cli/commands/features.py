@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from seastate_cli.options import Dataset, Workdir, listed
+from seastate_cli.options import Dataset, Workdir
 from seastate_cli.text import printable
 
 
@@ -16,5 +16,5 @@ def features(
     from seastate_core import add_features
 
     with Terminal() as terminal:
-        path = add_features(dataset, kinds=listed(kind), workdir=workdir, observer=terminal)
+        path = add_features(dataset, kinds=kind, workdir=workdir, observer=terminal)
     echo(printable(path))

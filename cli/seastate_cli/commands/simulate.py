@@ -1,12 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option, echo
 
-from seastate_cli.options import VESSEL_HELP, Depth, Overwrite, RollDamping, Seed, Speed, Workdir, listed
+from seastate_cli.options import VESSEL_HELP, Depth, Overwrite, RollDamping, Seed, Speed, Workdir
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
-from seastate_core.quantities import QUANTITIES, parse_duration, parse_speed
+from seastate_core.quantities import QUANTITIES
 
 
 def simulate(
@@ -59,9 +59,8 @@ def simulate(
         "gamma": gamma,
         "spreading": spreading,
     }
-    given["speed"], given["depth"] = None if speed is None else parse_speed(speed), depth
-    given["duration"], given["rate"] = None if duration is None else parse_duration(duration), rate
-    pins = {name: value for name, value in given.items() if value is not None}
+    record = {"speed": speed, "depth": depth, "duration": duration, "rate": rate}
+    pins: dict[str, Any] = {name: value for name, value in (given | record).items() if value is not None}
 
     import seastate_core as core
     from seastate_cli.terminal import Terminal
@@ -73,7 +72,7 @@ def simulate(
                 loaded,
                 sea=sea,
                 seed=seed,
-                motions=listed(motions),
+                motions=motions,
                 heading=heading,
                 output=output,
                 overwrite=overwrite,
@@ -86,7 +85,7 @@ def simulate(
             assert n is not None
             seas = core.load_sea(sea, loaded).replace(**pins, **({"perturb_response": False} if no_perturb else {}))
             output = core.simulate(
-                loaded, n, sea=seas, seed=seed, motions=listed(motions), series=not no_series, output=output,
+                loaded, n, sea=seas, seed=seed, motions=motions, series=not no_series, output=output,
                 overwrite=overwrite, workdir=workdir, observer=terminal,
             )  # fmt: skip
     echo(printable(output))

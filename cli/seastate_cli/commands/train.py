@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from seastate_cli.options import Dataset, Device, Overwrite, Seed, Workdir, listed
+from seastate_cli.options import Dataset, Device, Overwrite, Seed, Workdir
 from seastate_cli.text import printable
 
 
@@ -32,7 +32,7 @@ def train(
 
     with Terminal() as terminal:
         path = core.train(
-            dataset, arch=arch.lower(), attn=attn.lower(), motions=listed(motions), targets=listed(targets),
+            dataset, arch=arch.lower(), attn=attn.lower(), motions=motions, targets=targets,
             epochs=epochs, max_minutes=max_minutes, seed=seed, device=device, output=output, overwrite=overwrite,
             workdir=workdir, observer=terminal,
         )  # fmt: skip

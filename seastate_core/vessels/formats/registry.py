@@ -34,6 +34,9 @@ def read_table(path: Path, options: TableOptions = _NO_OPTIONS, *, roll_damping:
         raise InputError(f"{path}: is not a known kind of RAO file. Give one of {', '.join(SUFFIXES)}.")
     reader: Callable[..., ResponseTable] = getattr(import_module(f"{__package__}.{module}"), f"read_{module}")
     if module == "capytaine":
+        given = {key for key in TableOptions.model_fields if getattr(options, key) is not None}
+        if unused := sorted(given - {"depth", "long_wave_check"}):
+            raise InputError(f"{path}: Capytaine's conventions are fixed. Drop {', '.join(unused)}.")
         table = reader(path, roll_damping=roll_damping)
         table = replace(table, depth=options.depth or table.depth)
     else:
