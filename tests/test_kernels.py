@@ -114,7 +114,9 @@ def test_a_cuda_kernel_compiles_the_same_formulas_to_ptx(monkeypatch):
         rolling = roll.published_roll(ratio, omega_e, cos, sin, out)
         rolling += tables.interpolate(table, 0, lookup.locate(omega, cos, 0), lookup.locate(omega, sin, 0), 1)
         first, offset = superposition.grid_position(omega_e / 20, 1024)
-        wave = waves.shape(omega[i], (1.2, 5.0, 2.0)) * responses.model_error(omega[i], 2.0, 0.1, 0.1)
+        wave = waves.shape(omega[i], (1.2, 5.0, 2.0, (0.1, 1.0, 0.0), (0.1, 3.0, 0.5))) * responses.model_error(
+            omega[i], 2.0, 0.1, 0.1
+        )
         weight = superposition.spreading_weight(offset) * spectra.tukey(i, 1024, 0.1)
         terms = spectra.cross_terms(superposition.centred(wave * heave, omega_e / 20, 1024), rolling, pitch)
         out[first] = weight * terms[3] + counter.normal_pair(c)[0]

@@ -7,8 +7,8 @@ from seastate_kernels.jit import Array, f32, i32, kernel, scalar, u32
 
 Words = tuple[int, int, int, int]
 
-# One stream a purpose. Renumbering them changes every record.
-SEA, VESSEL, SENSOR, WAVES, DRIFT, NOISE = range(6)
+# One stream a purpose. Renumbering them changes every record. Noise takes three, one a motion.
+SEA, VESSEL, SENSOR, WAVES, RIPPLES, DRIFT, NOISE = range(7)
 
 
 @scalar

@@ -11,6 +11,10 @@ from seastate_kernels.jit import HALF, ONE, TWO, Array, f32, i32, kernel, loop, 
 # Columns of a table of wave systems. The density is LEVEL times `shape`.
 # Long crests have infinite SPREADING, and deep water has infinite DEPTH.
 LEVEL, OMEGA_P, GAMMA, TAIL, HEADING, SPREADING, DEPTH = range(7)
+# Two ripples follow, each with its amplitude, its turns in an e-fold of frequency, and its phase in turns.
+RIPPLES, COLUMNS = 7, 13
+Ripple = tuple[float, float, float]
+Form = tuple[float, float, float, Ripple, Ripple]
 
 _NODES = 512
 _LOG_FIRST, _LOG_STEP = math.log(0.4), math.log(1000 / 0.4) / _NODES
@@ -19,20 +23,28 @@ _R2_U, _R2_V = round(0.7548776662466927 * 2**32), round(0.5698402909980532 * 2**
 
 
 @scalar
-def shape(x: float, form: tuple[float, float, float]) -> float:
-    """Unscaled JONSWAP or TMA density at x = ω/ωp, which is its peak in deep water.
+def _ripple(log_x: float, ripple: Ripple) -> float:
+    return ripple[0] * cos_sin(ripple[1] * log_x + ripple[2])[0]
 
-    `form` holds log γ, the power with which the tail falls, and the shallowness at ωp.
+
+@scalar
+def shape(x: float, form: Form) -> float:
+    """Unscaled JONSWAP or TMA density at x = ω/ωp, which is its peak in deep water and without ripples.
+
+    `form` holds log γ, the power with which the tail falls, the shallowness at ωp, and ripples in the logarithm.
     """
-    log_gamma, tail, shallowness = form
-    offset = (x - ONE) * (f32(1 / 0.07) if x <= ONE else f32(1 / 0.09))
-    deep = exp(log_gamma * exp(-HALF * offset * offset) - tail * (log(x) + f32(0.25) / (x * x * x * x)))
+    log_gamma, tail, shallowness, first, second = form
+    offset, log_x = (x - ONE) * (f32(1 / 0.07) if x <= ONE else f32(1 / 0.09)), log(x)
+    ripples = _ripple(log_x, first) + _ripple(log_x, second)
+    deep = exp(ripples + log_gamma * exp(-HALF * offset * offset) - tail * (log_x + f32(0.25) / (x * x * x * x)))
     return deep if math.isinf(shallowness) else deep * tma(shallowness * x * x)
 
 
 @scalar
-def _form(system: Array) -> tuple[float, float, float]:
-    return f32(math.log(system[GAMMA])), f32(system[TAIL]), f32(system[OMEGA_P] ** 2 * system[DEPTH] / GRAVITY)
+def _form(system: Array) -> Form:
+    shallowness, r = f32(system[OMEGA_P] ** 2 * system[DEPTH] / GRAVITY), system[RIPPLES:]
+    first, second = (f32(r[0]), f32(r[1]), f32(r[2])), (f32(r[3]), f32(r[4]), f32(r[5]))
+    return f32(math.log(system[GAMMA])), f32(system[TAIL]), shallowness, first, second
 
 
 @scalar
@@ -48,7 +60,7 @@ def spread_direction(spreading: float, u: float, v: float) -> tuple[float, float
 
 @kernel
 def shape_moments(systems: Array, out: Array) -> None:
-    """Fill `out` (system, 3) with the moments 0, 1 and 2 of the `shape` of `systems` (system, 7)."""
+    """Fill `out` (system, 3) with the moments 0, 1 and 2 of the `shape` of `systems` (system, column)."""
     for s in range(systems.shape[0]):
         form = _form(systems[s])
         m0 = m1 = m2 = f32(0)
@@ -61,7 +73,7 @@ def shape_moments(systems: Array, out: Array) -> None:
 
 @kernel
 def add_density(systems: Array, omega: Array, out: Array) -> None:
-    """Add the density of `systems` (record, system, 7) at `omega` (record, n) to `out`, in m² s/rad."""
+    """Add the density of `systems` (record, system, column) at `omega` (record, n) to `out`, in m² s/rad."""
     for r in range(systems.shape[0]):
         frequencies, row = omega[r], out[r]
         for system in systems[r]:

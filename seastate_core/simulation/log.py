@@ -39,7 +39,7 @@ def _plain(sea: Sea) -> dict[str, Any]:
     ranges = {name: getattr(sea, name) for name in _TYPICAL}
     typical = {name: min(max(_TYPICAL[name], ends[0]), ends[1]) for name, ends in ranges.items() if ends}
     sensor = {**sea.sensor.model_dump(), "relative_noise": 0.0, "relative_drift": 0.0}
-    return typical | {"systems": 1, "rate": 10.0, "sensor": sensor, "variation": 0.0}
+    return typical | {"systems": 1, "rate": 10.0, "sensor": sensor, "variation": 0.0, "irregularity": 0.0}
 
 
 def simulate_log(

@@ -12,7 +12,7 @@ from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_core.waves.sea import PEAK_MARGIN, Band, Sea, Sensor
 from seastate_kernels.constants import GRAVITY
 
-_ONE_SHAPE = {"systems": 1, "gamma": 1, "tail": 5}
+_ONE_SHAPE = {"systems": 1, "gamma": 1, "tail": 5, "irregularity": 0}
 
 
 def usv_paper(_: Response) -> Sea:
@@ -65,6 +65,7 @@ def open_sea(response: Response) -> Sea:
         systems=(1, 3),
         gamma=(1, 7),
         tail=(4.2, 6),
+        irregularity=0.8,
         spreading=(2, 75),
         speed=(slowest, fastest if math.isinf(limit) else limit),
         share_at_rest=0.0 if slowest else 0.2,

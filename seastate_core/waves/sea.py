@@ -102,6 +102,7 @@ class Sea(WaveSystem):
     name: str = Field(min_length=1, max_length=200, coerce_numbers_to_str=True)
     spectrum: Literal["jonswap", "torsethaugen", "ochi-hubble"] = "jonswap"
     spectra: DataFile | None = None
+    irregularity: Share = 0.0
     variation: Share = 0.1
     add: tuple[WaveSystem, ...] = Field((), max_length=8)
     depth: float | None = Field(None, ge=0.2, le=12_000)
@@ -126,7 +127,7 @@ class Sea(WaveSystem):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         unused = ["gamma", "tail", "systems"] if self.spectra or self.spectrum != "jonswap" else []
-        unused += ["spectrum", "spreading", "add", "band"] if self.spectra else []
+        unused += ["spectrum", "spreading", "add", "band", "irregularity"] if self.spectra else []
         unused += ["t1"] if self.spectrum == "torsethaugen" else []
         if given := [name for name in unused if getattr(self, name) != Sea.model_fields[name].default]:
             raise ValueError(f"this kind of sea does not take {' or '.join(given)}")

@@ -9,18 +9,21 @@ from seastate_core.waves.two_peaks import ochi_hubble, torsethaugen
 from seastate_kernels import counter, waves
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
-from seastate_kernels.waves import DEPTH, GAMMA, HEADING, LEVEL, OMEGA_P, SPREADING, TAIL
+from seastate_kernels.waves import COLUMNS, DEPTH, GAMMA, HEADING, LEVEL, OMEGA_P, RIPPLES, SPREADING, TAIL
 
 # Without a band, frequencies cover these multiples of the peak's. In deep water that is 99.8% of the variance.
 _SPAN = np.array([0.55, 8.0])
 _FEWEST_COMPONENTS = 256
-_PEAK_SEARCH = np.linspace(0.85, 1.25, 81)
+_PEAK_SEARCH = np.exp(np.arange(-48, 96) * 0.007)
+# The turns that each ripple makes in an e-fold of frequency.
+_RIPPLE_TURNS = np.array([[0.3, 1.2], [1.2, 4.0]])
+_STEEPENING = 10
 
 
 def _shape_moments(table: Array) -> Array:
-    """Moments of the unscaled shapes of `table` (..., 7). Equal shapes are integrated once."""
-    systems = table.reshape(-1, 7)
-    if np.isinf(systems[0, DEPTH]) and not np.ptp(systems[:, [GAMMA, TAIL]], axis=0).any():
+    """Moments of the unscaled shapes of `table` (..., column). Equal shapes are integrated once."""
+    systems = table.reshape(-1, COLUMNS)
+    if np.isinf(systems[0, DEPTH]) and not np.ptp(systems[:, [GAMMA, TAIL, RIPPLES]], axis=0).any():
         systems = systems[:1]
     moments = np.empty((len(systems), 3))
     waves.shape_moments(np.ascontiguousarray(systems), moments)
@@ -28,8 +31,9 @@ def _shape_moments(table: Array) -> Array:
 
 
 def _draw_system(system: WaveSystem, random: Array, *, log: bool) -> Array:
-    """A table (record, 7) in deep water, with no level yet."""
-    table = np.ones((random.shape[1], 7))
+    """A table (record, column) in deep water, with no level yet."""
+    table = np.zeros((random.shape[1], COLUMNS))
+    table[:, OMEGA_P] = 1
     table[:, GAMMA], table[:, TAIL] = between(*system.gamma, random[1], log=log), between(*system.tail, random[2])
     table[:, HEADING], table[:, DEPTH] = np.radians(between(*system.wave_heading, random[3])), np.inf
     table[:, SPREADING] = between(*system.spreading, random[4], log=log) if system.spreading else np.inf
@@ -43,8 +47,19 @@ def _draw_system(system: WaveSystem, random: Array, *, log: bool) -> Array:
     return table
 
 
+def _roughen(table: Array, irregularity: float, random: Array) -> None:
+    """Give each system ripples, and a third of the records the steep tails of a sea without wind.
+
+    A network that knew only smooth spectra would infer the height from the tail, and misjudge real ones.
+    """
+    size, turns, phase = np.moveaxis(random[:, 1:].reshape(len(table), -1, 2, 3), -1, 0)
+    ripples = (irregularity * size, between(*_RIPPLE_TURNS.T, turns, log=True), phase)
+    table[..., RIPPLES:] = np.stack(ripples, axis=-1).reshape(len(table), -1, 6)
+    table[..., TAIL] += _STEEPENING * irregularity * np.maximum(3 * random[:, :1] - 2, 0)
+
+
 def _draw(sea: Sea, seed: int, records: range) -> tuple[Array, Array]:
-    """The table (record, system, 7), and each system's height."""
+    """The table (record, system, column), and each system's height."""
     own, log = sea.systems[1] if sea.spectrum == "jonswap" else 2, sea.distribution == "log-uniform"
     systems = [sea] * own + list(sea.add)
     random = uniforms(seed, records, counter.SEA, 2 + 6 * len(systems))
@@ -67,11 +82,13 @@ def _draw(sea: Sea, seed: int, records: range) -> tuple[Array, Array]:
         for s, parameters in enumerate(pair):
             heights[:, s], table[:, s, OMEGA_P], table[:, s, GAMMA], table[:, s, TAIL] = parameters
     table[..., DEPTH] = sea.depth or np.inf
+    if sea.irregularity:
+        _roughen(table, sea.irregularity, uniforms(seed, records, counter.RIPPLES, 1 + 6 * len(systems)).T)
     return table, heights
 
 
 class Systems:
-    """`table` is (record, system, 7) in the kernels' columns; `moments` is (record, system, 3) in SI units."""
+    """`table` is (record, system, column) in the kernels' columns; `moments` is (record, system, 3) in SI units."""
 
     def __init__(self, sea: Sea, seed: int, records: range) -> None:
         self.sea, self.seed, self.records = sea, seed, records
@@ -105,7 +122,7 @@ class Systems:
         # The first circular moment of cos^2s is s/(s + 1).
         arrows = self.moments[..., 0] / (1 + 1 / self.table[..., SPREADING]) * np.exp(1j * self.table[..., HEADING])
         omega_p = peaks[:, 0]
-        if peaks.shape[1] > 1 or self.sea.depth:
+        if peaks.shape[1] > 1 or self.sea.depth or self.sea.irregularity:
             omega = (peaks[..., None] * _PEAK_SEARCH).reshape(len(peaks), -1)
             omega_p = omega[np.arange(len(peaks)), self.density(omega).argmax(axis=1)]
         return labels_of(moments, arrows.sum(axis=1) / moments[:, 0], omega_p)
