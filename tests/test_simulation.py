@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -148,3 +151,15 @@ def test_an_unfinished_or_newer_dataset_is_refused(tmp_path, change, message):
     (path / "zarr.json").write_text(json.dumps(metadata))
     with pytest.raises(InputError, match=message):
         Dataset(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_three_hours_at_20_hz_stay_under_a_gigabyte():
+    script = """
+import seastate_core as seastate
+sea = seastate.load_sea("open", "usv").replace(duration="3h", rate=20)
+seastate.simulate("usv", 64, sea=sea, series=False)
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+    two_cores = os.environ | {"NUMBA_NUM_THREADS": "2"}
+    assert int(subprocess.check_output([sys.executable, "-c", script], env=two_cores)) < 1e6

@@ -16,7 +16,7 @@ _SPAN = np.array([0.55, 8.0])
 _FEWEST_COMPONENTS = 256
 _PEAK_SEARCH = np.exp(np.arange(-48, 96) * 0.007)
 # The turns that each ripple makes in an e-fold of frequency.
-_RIPPLE_TURNS = np.array([[0.3, 1.2], [1.2, 4.0]])
+_FEWEST_TURNS, _MOST_TURNS = np.array([0.3, 1.2]), np.array([1.2, 4.0])
 _STEEPENING = 10
 
 
@@ -53,7 +53,7 @@ def _roughen(table: Array, irregularity: float, random: Array) -> None:
     A network that knew only smooth spectra would infer the height from the tail, and misjudge real ones.
     """
     size, turns, phase = np.moveaxis(random[:, 1:].reshape(len(table), -1, 2, 3), -1, 0)
-    ripples = (irregularity * size, between(*_RIPPLE_TURNS.T, turns, log=True), phase)
+    ripples = (irregularity * size, between(_FEWEST_TURNS, _MOST_TURNS, turns, log=True), phase)
     table[..., RIPPLES:] = np.stack(ripples, axis=-1).reshape(len(table), -1, 6)
     table[..., TAIL] += _STEEPENING * irregularity * np.maximum(3 * random[:, :1] - 2, 0)
 
