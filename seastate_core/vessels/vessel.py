@@ -118,7 +118,7 @@ class Vessel(Settings):
         missing = [f"{key} (m)" for key in ("length", "breadth", "draught") if getattr(self, key) is None]
         missing += [] if self.mass or self.block_coefficient else ["mass (kg) or block_coefficient"]
         missing += [] if self.gm or self.roll_period else ["gm (m) or roll_period (s)"]
-        return ", and ".join(missing)
+        return "; ".join(missing)
 
     @property
     def fullness(self) -> float | None:
