@@ -1,7 +1,7 @@
 """Running kernels, which release the GIL, on every core."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Semaphore
 from typing import TypeVar
@@ -21,9 +21,9 @@ def threads() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)
 
 
-def spans(start: int, stop: int, size: int) -> list[range]:
+def spans(start: int, stop: int, size: int) -> Iterator[range]:
     """Consecutive ranges of at most `size` from `start` to `stop`."""
-    return [range(first, min(first + size, stop)) for first in range(start, stop, size)]
+    return (range(first, min(first + size, stop)) for first in range(start, stop, size))
 
 
 def run_chunks(
@@ -49,8 +49,7 @@ def run_chunks(
     observer.progress(task, 0, total)
     pool = ThreadPoolExecutor(threads() + _WAITING)
     try:
-        for first in range(0, total, size):
-            records = range(first, min(first + size, total))
+        for records in spans(0, total, size):
             pending.append((pool.submit(run, records), records.stop))
             if len(pending) > 2 * (threads() + _WAITING):
                 finish_oldest()

@@ -80,6 +80,11 @@ def _parse(text: str | float, units: Mapping[str, float], what: str) -> float:
     return float(match[1]) * units.get(match[2], 1.0)
 
 
+def rows_for(motions: Sequence[str]) -> int:
+    """How many of `ROWS` it takes to hold the `motions`."""
+    return 3 if set(motions) <= set(MOTIONS) else 6
+
+
 def listed(names: str | Sequence[str]) -> list[str]:
     """The names in a sequence, or in text such as "heave, roll"."""
     return names.lower().replace(",", " ").split() if isinstance(names, str) else list(names)

@@ -1,7 +1,6 @@
 """The sea state in one window, from a trained model. What the record cannot support is withheld."""
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
@@ -18,32 +17,34 @@ from seastate_core.quantities import ANGLES, ESTIMATES
 _AGREE_SHARE, _AGREE_DEGREES = 0.05, 10.0
 
 
-def _measures(model: Model, motions: Motions) -> dict[str, float]:
-    return model.card.familiarity.measure(model.card.familiarity.cross.compute(motions))
-
-
 def _flipped(motions: Motions, row: int) -> Motions:
     series = motions.series.copy()
     series[row] *= -1
     return replace(motions, series=series)
 
 
-def _predict(model: Model, motions: Motions, speed: float) -> tuple[dict[str, Triple], list[str]]:
-    """The model's answer, and how the record is unlike its training."""
-    card = model.card
+def _predict(model: Model, motions: Motions, speeds: list[float]) -> tuple[list[dict[str, Triple]], list[str]]:
+    """The model's answer at each speed, and how the record is unlike its training."""
+    card, familiarity = model.card, model.card.familiarity
+    spectra = familiarity.cross.compute(motions)
     # The hull is symmetric, so a model that knows waves from one side knows their mirror image too.
-    can_mirror = card.source.vessel.sensor.is_symmetric and card.targets.one_sided and card.familiarity.knows_side
-    mirrored = can_mirror and _measures(model, motions)["side"] < 0
-    motions = _flipped(motions, 1) if mirrored else motions
-    given = {"speed": speed, "window": motions.window[0], "bandwidth": motions.bandwidth[0]}
-    labels = {name: np.clip([value], *card.ranges[name]) for name, value in given.items()}
-    inputs = model.inputs(model.encode(card.features.compute(motions)), labels)
-    intervals = model.predict(inputs)
-    answer = {name: (float(value[0]), float(low[0]), float(high[0])) for name, (value, low, high) in intervals.items()}
-    if mirrored and "wave_heading" in answer:
-        value, low, high = answer["wave_heading"]
-        answer["wave_heading"] = (-value % 360, -high % 360, -low % 360)
-    return answer, card.familiarity.oddities(_measures(model, motions), model.strangeness(inputs))
+    can_mirror = card.source.vessel.sensor.is_symmetric and card.targets.one_sided and familiarity.knows_side
+    mirrored = can_mirror and familiarity.measure(spectra)["side"] < 0
+    if mirrored:
+        motions = _flipped(motions, 1)
+        spectra = familiarity.cross.compute(motions)
+    encoded = model.encode(spectra if card.features == familiarity.cross else card.features.compute(motions))
+    answers = []
+    for speed in speeds:
+        given = {"speed": speed, "window": motions.window[0], "bandwidth": motions.bandwidth[0]}
+        inputs = model.inputs(encoded, {name: np.clip([value], *card.ranges[name]) for name, value in given.items()})
+        intervals = model.predict(inputs).items()
+        answer = {name: (float(value[0]), float(low[0]), float(high[0])) for name, (value, low, high) in intervals}
+        if mirrored and "wave_heading" in answer:
+            value, low, high = answer["wave_heading"]
+            answer["wave_heading"] = (-value % 360, -high % 360, -low % 360)
+        answers.append(answer)
+    return answers, familiarity.oddities(familiarity.measure(spectra), model.strangeness(inputs))
 
 
 def _speeds(model: Model, window: Window) -> list[float]:
@@ -74,7 +75,8 @@ def estimate_window(model: Model, window: Window, *, heave_sign_known: bool) -> 
     records, speeds = [window.motions], _speeds(model, window)
     if not heave_sign_known and "heave" in card.motions and len(card.motions) > 1:
         records.append(_flipped(window.motions, 0))
-    answers, oddities = zip(*(_predict(model, *case) for case in product(records, speeds)), strict=True)
+    by_record, oddities = zip(*(_predict(model, record, speeds) for record in records), strict=True)
+    answers = [answer for at_speeds in by_record for answer in at_speeds]
     if any(oddities) and not all(oddities):
         return {}, [*flags, Flag("heave-sign-unknown", "pass --heave up or --heave down")]
     if any(oddities):

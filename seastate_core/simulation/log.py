@@ -11,7 +11,6 @@ import pandas as pd
 from seastate_core.errors import InputError
 from seastate_core.outputs import PathLike, check_free, staged
 from seastate_core.quantities import ROWS, TARGETS
-from seastate_core.settings import choose_seed
 from seastate_core.simulation.records import Records
 from seastate_core.simulation.sources import make_source
 from seastate_core.vessels.vessel import Vessel, load_vessel
@@ -62,7 +61,7 @@ def simulate_log(
         check_free(Path(output), overwrite=overwrite)
     if not 0 <= heading <= 360:
         raise InputError(f"The heading is {heading}. Give 0 to 360 degrees.")
-    vessel, seed = load_vessel(vessel), choose_seed(seed)
+    vessel = load_vessel(vessel)
     loaded, users_own = load_sea(sea, vessel), isinstance(sea, Sea) or str(sea).lower().endswith(".toml")
     defaults = {"duration": loaded.duration} | ({} if users_own else _plain(loaded))
     pinned = loaded.replace(**(defaults | values | {"perturb_response": False}))
@@ -81,7 +80,7 @@ def simulate_log(
             "speed_mps": round(truth["speed"], 4),
         }
     )
-    frame.attrs = {"seed": seed, **{name: truth[name] for name in (*TARGETS, "speed")}}
+    frame.attrs = {"seed": records.source.seed, **{name: truth[name] for name in (*TARGETS, "speed")}}
     if output:
         with staged(Path(output), overwrite=overwrite) as draft:
             frame.to_csv(draft, index=False)

@@ -7,7 +7,7 @@ import numpy as np
 from seastate_core.datasets.source import Source
 from seastate_core.draws import between, uniforms
 from seastate_core.parallel import spans
-from seastate_core.quantities import MOTIONS
+from seastate_core.quantities import MOTIONS, rows_for
 from seastate_core.simulation.synthesis import Synthesis
 from seastate_core.vessels.responses import response_of
 from seastate_core.waves.climate import MeasuredSeas, climate_of
@@ -36,7 +36,7 @@ class Records:
         self._drawn = range(records.start // group * group, -(-records.stop // group) * group)
         self.waves, self._response = _draw_waves(sea, seed, self._drawn), response_of(source.vessel)
         self._hulls, self._errors = self._response.draw(seed, self._drawn, perturb=sea.perturb_response)
-        self._rows = 3 if set(source.motions) <= set(MOTIONS) else 6
+        self._rows = rows_for(source.motions)
         self._absent = [row for row, motion in enumerate(MOTIONS) if motion not in source.motions]
 
         random = uniforms(seed, self._drawn, counter.SENSOR, 11)

@@ -28,9 +28,7 @@ def make_source(vessel: Vessel, sea: Sea, seed: int | None, motions: Sequence[st
     response.check(speeds=(0 if sea.share_at_rest else sea.speed[0], sea.speed[1]), depth=sea.depth, motions=kept)
     if vessel.moored and sea.speed[1]:
         raise InputError(f"{vessel.name}: is moored, and cannot make {sea.speed[1]:g} m/s. Pass --speed 0.")
-    peak = max(each.highest_peak for each in (sea, *sea.add))
-    if sea.spectra:
-        peak = np.quantile(climate_of(sea.spectra).peaks, 0.9)
+    peak = np.quantile(climate_of(sea.spectra).peaks, 0.9) if sea.spectra else sea.highest_peak_of_all
     if 2 * peak > np.pi * sea.rate:
         raise InputError(f"A rate of {sea.rate:g} Hz misses these waves. Give {2 * peak / np.pi + 0.005:.2f} or more.")
     if sea.band and sea.share_in_band < _LEAST_IN_BAND:

@@ -8,7 +8,7 @@ import numpy as np
 
 from seastate_core.draws import normals
 from seastate_core.errors import InputError
-from seastate_core.quantities import MOTIONS, ROWS
+from seastate_core.quantities import MOTIONS, ROWS, rows_for
 from seastate_core.vessels.mounting import mounting_matrix
 from seastate_core.vessels.vessel import Vessel
 from seastate_core.waves.components import Components, shortening
@@ -106,7 +106,7 @@ class Response(ABC):
         waves = Components.empty(np.array([frequency.size]))
         for array, values in zip(waves.arrays, (frequency, np.cos(heading), np.sin(heading), 1), strict=True):
             array[:] = np.ravel(values)
-        rows = 3 if set(self.motions) <= set(MOTIONS) else 6
+        rows = rows_for(self.motions)
         _, motions = self.answer(
             waves,
             speed=np.array([float(speed)]),

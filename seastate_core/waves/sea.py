@@ -150,17 +150,20 @@ class Sea(WaveSystem):
         return (min(ends), max(ends)) if max(ends) - min(ends) <= 180 else None
 
     @property
+    def highest_peak_of_all(self) -> float:
+        return max(system.highest_peak for system in (self, *self.add))
+
+    @property
     def highest_encounter(self) -> float:
         """The highest frequency, in rad/s, at which the vessel meets waves of any weight."""
-        omega = self.band.high if self.band else 5 * max(system.highest_peak for system in (self, *self.add))
+        omega = self.band.high if self.band else 5 * self.highest_peak_of_all
         shallow = omega / math.sqrt(GRAVITY * self.depth) if self.depth else 0
         return omega + math.hypot(omega**2 / GRAVITY, shallow) * self.speed[1]
 
     @property
     def share_in_band(self) -> float:
         """Roughly the least share of Hs that lies below the top of the band."""
-        peak = max(system.highest_peak for system in (self, *self.add))
-        return math.exp(-0.625 * (peak / self.band.high) ** 4) if self.band else 1.0
+        return math.exp(-0.625 * (self.highest_peak_of_all / self.band.high) ** 4) if self.band else 1.0
 
     @property
     def decimation(self) -> int:
