@@ -12,8 +12,9 @@ TORCH = "torch==2.13.0"
 
 def install(session: nox.Session, *groups: str, extras: str = "[all]") -> None:
     # Torch comes first, so that the package's range does not pull in a larger build.
-    session.install(TORCH)
-    session.install("-e", f".{extras}", *nox.project.dependency_groups(PROJECT, *groups))
+    # Most of what is installed is never imported, and compiling it would take longer than the tests' imports.
+    session.install("--no-compile", TORCH)
+    session.install("--no-compile", "-e", f".{extras}", *nox.project.dependency_groups(PROJECT, *groups))
 
 
 @nox.session

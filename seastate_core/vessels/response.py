@@ -104,8 +104,9 @@ class Response(ABC):
         """Each motion at the sensor in small waves, in m/m or rad/m. `wave_heading` is in radians."""
         frequency, heading = np.broadcast_arrays(omega, wave_heading)
         waves = Components.empty(np.array([frequency.size]))
-        for array, values in zip(waves.arrays, (frequency, np.cos(heading), np.sin(heading), 1), strict=True):
-            array[:] = np.ravel(values)
+        columns: list[Array] = [frequency, np.cos(heading), np.sin(heading), np.ones(1)]
+        for array, values in zip(waves.arrays, columns, strict=True):
+            array[:] = values.ravel()
         rows = rows_for(self.motions)
         _, motions = self.answer(
             waves,
