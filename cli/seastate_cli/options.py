@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Dataset = Annotated[Path | None, Argument(help="A dataset. Default: the newest that fits in the work folder.")]
+Dataset = Annotated[
+    str | None, Argument(help="A dataset's path or URL. Default: the newest that fits in the work folder.")
+]
 Workdir = Annotated[
     Path | None,
     Option(metavar="DIR", help="Where outputs go and are looked for. Default: $SEASTATE_WORKDIR or ./runs."),
@@ -14,7 +16,10 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it
 Seed = Annotated[
     int | None, Option(metavar="K", help="Makes the run repeatable. Default: a fresh one, which is stored.")
 ]
-Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where the network runs.")]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where the work runs. auto takes a GPU if it can.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS|local", help="Share the work among the workers of a Dask scheduler.")
+]
 Report = Annotated[Path | None, Option(metavar="X.html", help="Also write a page with plots.")]
 Speed = Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn.")]
 Depth = Annotated[float | None, Option(metavar="M", help="Of the water. Default: deep, or the table's.")]

@@ -9,7 +9,7 @@ from seastate_core.datasets.dataset import Dataset, find_dataset
 from seastate_core.datasets.writer import Writer, publish
 from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.observer import SILENT, Observer
-from seastate_core.outputs import PathLike, scratch_in
+from seastate_core.outputs import PathLike, claimed
 from seastate_core.parallel import run_chunks, spans
 from seastate_core.quantities import listed
 from seastate_kernels.jit import Array
@@ -31,7 +31,8 @@ def add_features(
 
     read = data.series_chunk
     chunk = 4 * read
-    with scratch_in(data.path.resolve().parent) as scratch:
+    with claimed(data.path.resolve(), wait=True) as scratch:
+        shutil.rmtree(scratch / "new", ignore_errors=True)
         writer = Writer(scratch / "new", data.size)
         writer.add_coordinates(features.coordinates)
         writer.add_variables(features.variables, chunk)
@@ -45,5 +46,6 @@ def add_features(
         for name in [*features.coordinates, *features.variables]:
             if not (data.path / name).exists():
                 shutil.move(scratch / "new" / name, data.path / name)
+        shutil.rmtree(scratch / "new")
     publish(data.path, {"features": Dataset(data.path).stored | features.settings})
     return data.path
