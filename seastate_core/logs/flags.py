@@ -14,3 +14,15 @@ class Flag(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.code}: {self.text}"
+
+
+def assumed(text: str) -> Flag:
+    return Flag("assumed", text, ())
+
+
+class Unusable(Exception):
+    """A channel that cannot be used in a window, and why."""
+
+    def __init__(self, code: str, text: str) -> None:
+        super().__init__(text)
+        self.flag = Flag(code, text)

@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from seastate_core.errors import InputError
-from seastate_core.logs.columns import CHANNELS, Column, recognise
 from seastate_core.logs.log import Log, LogOptions
+from seastate_core.logs.old_columns import CHANNELS, Column, recognise
 from seastate_core.quantities import ANGLE_UNITS
 from seastate_kernels.jit import Array
 

@@ -1,41 +1,130 @@
 """From a file or a data frame to its windows."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from seastate_core.logs.columns import recognise
-from seastate_core.logs.frame import from_frame
+from seastate_core.errors import InputError
+from seastate_core.logs.flags import Flag
+from seastate_core.logs.formats.registry import read_samples
+from seastate_core.logs.frames import no_motion, read_frames
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.table import read_table
-from seastate_core.logs.window import Window
-from seastate_core.logs.windows import windows
+from seastate_core.logs.samples import CARRIERS, Samples, join
+from seastate_core.logs.stamps import LONGEST_STEP
+from seastate_core.logs.timeline import Timeline, oldest_first
+from seastate_core.logs.window import SHORTEST_WINDOW, Window
+from seastate_core.logs.windowing import EDGE, make_window
 from seastate_core.outputs import PathLike
-from seastate_core.quantities import MOTIONS
+
+MOST_ROWS = 5_000_000
+
+
+@dataclass
+class _Stretch:
+    """What is left of an unbroken part of the log, from `start` on."""
+
+    start: float
+    flags: list[Flag]
+    fresh: bool = True
+    parts: list[Samples] = field(default_factory=list)
+
+    def take(self, end: float) -> Samples:
+        samples = join(self.parts)
+        later = samples.time >= end - EDGE
+        stop = int(later.argmax()) if later.any() else len(samples)
+        self.parts, self.start, self.fresh, self.flags = [samples[stop:]], end, False, []
+        return samples[:stop]
+
+    @property
+    def end(self) -> float:
+        """One sample after the last."""
+        samples = join(self.parts)
+        self.parts = [samples]
+        time = next((time for name in CARRIERS if len(time := samples.track(name)[0]) > 1), samples.time)
+        steps = np.diff(np.unique(time))
+        return float(samples.time.max(initial=self.start) + (min(np.median(steps), LONGEST_STEP) if len(steps) else 0))
+
+
+def _check_rate(first: Samples, name: str) -> None:
+    steps = np.diff(first.time)
+    if len(ticks := steps[steps > 0]) and (step := np.median(ticks)) > LONGEST_STEP:
+        mend = "Pass --rate." if len(ticks) < len(steps) / 2 else "Check the time's unit."
+        raise InputError(f"{name}: has a new time every {step:.3g} s, too seldom for waves. {mend}")
+    if len(steps) > 10 and not steps.any():
+        raise InputError(f"{name}: its rows all have the same time. Pass --rate.")
+
+
+class _Walk:
+    """Cuts a log into windows, holding one window and one batch at a time."""
+
+    def __init__(self, name: str, options: LogOptions, length: float | None, moored: bool) -> None:
+        self._name, self._options, self._length, self._moored = name, options, length or np.inf, moored
+        self._zero: float | None = None
+        self._longest, self._channels = 0.0, dict[str, None]()
+
+    def _window(self, stretch: _Stretch, end: float) -> Window:
+        start, fresh, flags = stretch.start, stretch.fresh, stretch.flags
+        samples = stretch.take(end)
+        if self._zero is None and samples.clock != "elapsed":
+            self._zero = start
+        window = make_window(
+            samples, start, end, self._options, name=self._name, moored=self._moored, zero=self._zero, fresh=fresh
+        )
+        return replace(window, flags=window.flags + flags)
+
+    def _leftover(self, stretch: _Stretch | None) -> Iterator[Window]:
+        if stretch and (end := stretch.end) > stretch.start:
+            self._longest = max(self._longest, end - stretch.start)
+            if end - stretch.start >= SHORTEST_WINDOW - 0.5:
+                yield self._window(stretch, min(end, stretch.start + self._length))
+
+    def windows(self, batches: Iterator[Samples]) -> Iterator[Window]:
+        # A gap as long as a window can be ends one, unless the whole log is asked for.
+        timeline, stretch = Timeline(SHORTEST_WINDOW if self._length < np.inf else np.inf), None
+        for samples, jump in (piece for batch in batches for piece in timeline.add(batch)):
+            if stretch is None or jump is not None:
+                yield from self._leftover(stretch)
+                text = f"the clock went back {-(jump or 0):.0f} s just before this window"
+                stretch = _Stretch(float(samples.time[0]), [Flag("clock-jump", text, ())] if (jump or 0) < 0 else [])
+            stretch.parts.append(samples)
+            self._channels |= dict.fromkeys(name for name in samples.channels if samples.has(name))
+            while samples.time.max() >= stretch.start + self._length - EDGE:
+                self._longest = np.inf
+                yield self._window(stretch, stretch.start + self._length)
+            if sum(map(len, stretch.parts)) > MOST_ROWS:
+                raise InputError(f"{self._name}: has over {MOST_ROWS:,} rows in one window. Pass a shorter --window.")
+        if stretch is None:
+            raise InputError(
+                f"{self._name}: has under five rows with a time and values, and a sea state needs five minutes."
+            )
+        if not self._channels.keys() & set(CARRIERS):
+            raise no_motion(self._name, f"values for {', '.join(self._channels) or 'nothing else either'}")
+        yield from self._leftover(stretch)
+        if self._longest < SHORTEST_WINDOW - 0.5:
+            raise InputError(
+                f"{self._name}: covers {self._longest:.3g} s without a break, and a sea state needs five minutes. "
+                "Give a longer log, or check the time's unit."
+            )
 
 
 def read_windows(
     source: PathLike | pd.DataFrame, options: LogOptions, length: float | None, *, moored: bool
 ) -> Iterator[Window]:
-    """Consecutive windows of `length` seconds, or the whole log. A leftover of five minutes or more is one too."""
-    name, frame = (
-        ("data frame", source) if isinstance(source, pd.DataFrame) else (str(source), read_table(Path(source)))
-    )
-    found = {column.channel for title in frame.columns if (column := recognise(str(title)))}
-    present = tuple(motion for motion in MOTIONS if motion in found) or ("heave",)
-    log = from_frame(frame, name, options, present, moored=moored)
-    for each in windows(log, length):
-        series, yaw = {}, None
-        if each.motions:
-            series = {motion: each.motions.series[MOTIONS.index(motion), 0].astype(float) for motion in present}
-            if each.heading is not None:
-                known = np.isfinite(log.channels["heading"])
-                grid = each.start + np.arange(each.motions.series.shape[2]) / each.motions.rate
-                yaw = np.interp(grid, log.time[known], np.unwrap(log.channels["heading"][known]))
-        rate = each.motions.rate if each.motions else 0.0
-        yield Window(
-            name, each.start, each.end, log.origin, rate, series, yaw, log.heave_sign_known, 0.0, each.speed,
-            each.heading, each.swing, each.flags,
-        )  # fmt: skip
+    """Consecutive windows of `length` seconds, or the whole log. A leftover of five minutes or more is one too.
+
+    Windows start afresh after a gap of five minutes, and where the clock goes back.
+    """
+    # A moored vessel's speed column is not read, and so needs no unit.
+    reading = options.model_copy(update={"speed": 0.0}) if moored else options
+    if isinstance(source, pd.DataFrame):
+        name, batches = "data frame", read_frames("data frame", [source], reading)
+    else:
+        name, batches = str(source), read_samples(Path(source), reading)
+    batches = oldest_first(batches)
+    first = next(batches)
+    _check_rate(first, name)
+    yield from _Walk(name, options, length, moored).windows(chain([first], batches))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from seastate_core.errors import InputError
-from seastate_core.logs.columns import recognise
+from seastate_core.logs.old_columns import recognise
 from seastate_core.quantities import MOTIONS
 
 _SEPARATORS = (",", ";", "\t", "|", " ")

@@ -1,0 +1,150 @@
+"""Tables in delimited text."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+
+from seastate_core.errors import InputError
+from seastate_core.logs.frames import FrameReader, no_motion
+from seastate_core.logs.header import (
+    HEADER_ROWS,
+    SEPARATORS,
+    Header,
+    find_header,
+    first_words,
+    is_data,
+    split,
+    with_stated_rate,
+)
+from seastate_core.logs.lines import LONGEST_LINE, Lines, blocks
+from seastate_core.logs.options import LogOptions
+from seastate_core.logs.samples import Samples
+
+
+def parse_rows(
+    text: bytes, width: int, places: Sequence[int], *, line: int = 1, separator: str = ",", decimal: str = "."
+) -> pd.DataFrame:
+    """The columns at `places` of whole lines, indexed by line number from `line`. Empty rows are left out.
+
+    The column `width` is one past the last, so rows may end with a separator. Anything in it has been shifted there.
+    """
+    header = separator.join(map(str, range(width + 1))).encode() + b"\n"
+
+    def parse(text: bytes, quoting: bool) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(header + text.replace(b"\0", b"")), sep=r"\s+" if separator == " " else separator,
+            decimal=decimal, usecols=[*places, width], index_col=False, skip_blank_lines=False, skipinitialspace=True,
+            encoding_errors="replace", low_memory=False, quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+        )  # fmt: skip
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            frame = parse(text, quoting=True)
+        except (pd.errors.ParserError, OverflowError):
+            frame = None
+        # A stray quote swallows the lines after it.
+        if frame is None or (b'"' in text and len(frame) < 0.99 * text.count(b"\n")):
+            try:
+                frame = parse(text.replace(b'"', b""), quoting=False)
+            except (pd.errors.ParserError, OverflowError):
+                frame = pd.DataFrame("?", range(text.count(b"\n")), [*places, width])
+    return frame.set_axis([*places, width], axis=1).set_axis(range(line, line + len(frame))).dropna(how="all")
+
+
+class CsvParser:
+    """Samples from delimited text, as it arrives. Lines that cannot be read are counted in `bad`.
+
+    `retitle` gives a format's titles their units, and `partial` is as for `FrameReader`.
+    """
+
+    def __init__(
+        self, name: object, options: LogOptions, *, retitle: Callable[[str], str] = str, partial: bool = False
+    ) -> None:
+        self._name, self._options, self._retitle, self._partial = name, options, retitle, partial
+        self._lines, self._head, self._line = Lines(), b"", 1
+        self._reader: FrameReader | None = None
+        self._separator, self._decimal = ",", "."
+
+    @property
+    def bad(self) -> int:
+        return self._lines.overlong + (self._reader.bad if self._reader else 0)
+
+    def _first_rows(self) -> dict[str, list[list[str]]]:
+        lines = [
+            line[:LONGEST_LINE].decode("utf-8-sig", "replace") for line in self._head.split(b"\n", HEADER_ROWS)[:-1]
+        ]
+        lines = [re.sub(r'^("?)(//|[#%])+ *', r"\1", line) for line in lines]
+        used = [separator for separator in SEPARATORS if separator == "," or any(separator in line for line in lines)]
+        return {
+            separator: [[self._retitle(cell) for cell in split(line, separator)] for line in lines]
+            for separator in used
+        }
+
+    def _start(self, *, last_chance: bool) -> bytes:
+        """Look for the header, and give the lines after it once it is found."""
+        tables = self._first_rows()
+        found: list[tuple[Header, str]] = []
+        for separator, rows in tables.items():
+            header = find_header(rows, self._options)
+            # Words in a title above the table are no header, unless rows of as many numbers follow them.
+            if header and (
+                any(is_data(cells) and 2 * len(cells) > len(header.titles) for cells in rows[header.rows :])
+                or (last_chance and not any(map(is_data, rows[header.rows :])) and header.score > 1)
+            ):
+                found.append((header, separator))
+        if not found:
+            if not last_chance:
+                return b""
+            if b"\0" in self._head or self._lines.overlong or self._head.find(b"\n") > LONGEST_LINE:
+                raise InputError(
+                    f"{self._name}: is no known kind of log, nor text in UTF-8 with lines under {LONGEST_LINE:,} "
+                    "characters. Save it as CSV in UTF-8."
+                )
+            raise no_motion(self._name, first_words(max(tables.values(), key=lambda rows: sum(map(is_data, rows)))))
+        header, self._separator = max(found, key=lambda each: 2 * each[0].score - (each[1] == " "))
+        *above, body = self._head.split(b"\n", header.rows)
+        options = with_stated_rate(self._options, header, b"\n".join(above).decode("utf-8", "replace"))
+        self._reader = FrameReader(self._name, header.titles, options, partial=self._partial)
+        self._decimal = "," if self._separator != "," and re.search(rb"\d,\d", body[:10_000]) else "."
+        self._head, self._line = b"", header.rows + 1
+        return body
+
+    def feed(self, data: bytes) -> Samples:
+        text = self._lines.feed(data)
+        if self._reader is None and text:
+            self._head += text
+            text = self._start(last_chance=self._head.count(b"\n") >= HEADER_ROWS)
+        if self._reader is None or not text:
+            return Samples()
+        width, line = len(self._reader.titles), self._line
+        self._line += text.count(b"\n")
+        if b"#" in text:
+            text = re.sub(rb"(?m)^#(?!N/A).*", b"", text)
+        frame = parse_rows(
+            text, width, self._reader.places, line=line, separator=self._separator, decimal=self._decimal
+        )
+        shifted = frame[width].notna().to_numpy()
+        return self._reader.read(frame, shifted if np.any(shifted) else None)
+
+    def read(self, file: IO[bytes]) -> Iterator[Samples]:
+        """A whole file, which is refused if much of it cannot be read."""
+        for block in blocks(file):
+            samples = self.feed(block)
+            if self._reader is None:
+                self._start(last_chance=True)
+            if self._reader:
+                self._reader.check()
+            yield samples
+
+
+def read_delimited(path: Path, options: LogOptions) -> Iterator[Samples]:
+    with path.open("rb") as file:
+        yield from CsvParser(path, options).read(file)

@@ -1,0 +1,57 @@
+"""PX4 ULog files. Their axes are forward, starboard and down, and their yaw is from true north."""
+
+import io
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from seastate_core import extras
+from seastate_core.errors import InputError
+from seastate_core.logs.formats.damage import readable_as
+from seastate_core.logs.frames import BATCH
+from seastate_core.logs.options import LogOptions
+from seastate_core.logs.rotations import euler_angles
+from seastate_core.logs.samples import ACC, Array, Samples, merge, signed
+
+_TOPICS = ["vehicle_attitude", "sensor_combined", "vehicle_gps_position"]
+_RTK_FIXED = 6
+
+
+def _channels(topic: str, data: dict[str, Array]) -> dict[str, Array]:
+    if topic == "vehicle_attitude":
+        return dict(zip(("roll", "pitch", "true"), euler_angles(*(data[f"q[{n}]"] for n in range(4))), strict=True))
+    if topic == "sensor_combined":
+        return {name: data[f"accelerometer_m_s2[{n}]"] for n, name in enumerate(ACC)}
+    fixed = np.where(data["fix_type"] >= 3, 1, np.nan)
+    channels = {"sog": data["vel_m_s"] * fixed, "course": data["cog_rad"] * fixed}
+    if (rtk := data["fix_type"] == _RTK_FIXED).any():
+        channels["height"] = np.where(
+            rtk, data["altitude_msl_m"] if "altitude_msl_m" in data else data["alt"] / 1e3, np.nan
+        )
+    return channels
+
+
+def _batches(samples: Samples) -> Iterator[Samples]:
+    return (samples[first : first + BATCH] for first in range(0, len(samples), BATCH))
+
+
+def read_ulog(path: Path, options: LogOptions) -> Iterator[Samples]:
+    pyulog = extras.require("pyulog", extra="logs")
+    streams, boot = [], None
+    # The library prints what it thinks of a damaged file.
+    with readable_as("a ULog file", path), redirect_stdout(io.StringIO()), path.open("rb") as file:
+        for topic in pyulog.ULog(file, _TOPICS).data_list:
+            if topic.multi_id == 0:
+                with np.errstate(invalid="ignore"):
+                    data = {name: values.astype(float) for name, values in topic.data.items()}
+                streams.append(Samples(data["timestamp"] / 1e6, _channels(topic.name, data)))
+                if (dated := data.get("time_utc_usec", np.empty(0)) > 0).any():
+                    boot = float(np.median((data["time_utc_usec"] - data["timestamp"])[dated])) / 1e6
+    if not any(samples.channels.keys() & {"roll", "acc_z"} for samples in streams):
+        raise InputError(f"{path}: has neither {_TOPICS[0]} nor {_TOPICS[1]}. Have the autopilot log them.")
+    for samples in merge(map(_batches, streams)):
+        dated_samples = replace(samples, time=samples.time + boot, clock="utc") if boot else samples
+        yield signed(dated_samples, options, {}, path)
