@@ -210,7 +210,7 @@ class FrameReader:
         unread = np.zeros(len(frame), bool) if shifted is None else shifted.copy()
         if unread.any() and not self.fault:
             self.fault = (
-                f"line {frame.index[unread.argmax()]}: the rows do not match the {len(self.titles)} columns of the "
+                f"line {frame.index[int(unread.argmax())]}: the rows do not match the {len(self.titles)} columns of the "
                 "header. Check for stray quotes, and separate the columns with ; if numbers have decimal commas."
             )
         if unread.all():
@@ -226,7 +226,7 @@ class FrameReader:
             if (scale := self._scale(channel, values)) is None:
                 continue
             if text.any() and not self.fault:
-                self.fault = f"{self._cell(place, frame, text.argmax())} is not a number. Correct it or leave it empty."
+                self.fault = f"{self._cell(place, frame, int(text.argmax()))} is not a number. Correct or clear it."
             if KINDS[channel].example and scale > 0.01:
                 values[np.isin(values, _FILL_VALUES)] = np.nan
             if shifted is not None:

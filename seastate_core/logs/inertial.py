@@ -96,7 +96,7 @@ def _in_radians(gyro: Array, acc: Array, grid: Grid, flags: list[Flag]) -> Array
 
 def _filtered(acc: Array, gyro: Array, mag: Array | None, rate: float) -> tuple[Array, Array, Array]:
     """Roll, pitch and the compass heading, which means nothing without a magnetometer."""
-    from vqf import offlineVQF
+    from vqf import offlineVQF  # type: ignore[import-untyped]
 
     # A hull does not keep turning about a level axis, so a mean rate about one is the gyro's bias.
     up, mean = acc.mean(axis=1) / np.linalg.norm(acc.mean(axis=1)), gyro.mean(axis=1)

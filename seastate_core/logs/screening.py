@@ -36,7 +36,7 @@ def _sharp(time: Array, values: Array, step: float, live: Array, deviation: floa
     """The samples that stand out from their neighbours as the `live` ones never do. A step is not one."""
     excess = np.abs(values - _median_of_five(values))
     if not (suspects := excess > deviation).any():
-        return suspects
+        return np.asarray(suspects)
     # At a low rate, waves change much from sample to sample, but a cubic through four neighbours still follows them.
     misfit = np.convolve(np.pad(values, 2, "reflect", reflect_type="odd"), [1, -4, 6, -4, 1], "valid")
     size = np.pad(np.abs(misfit), 1)

@@ -1,4 +1,5 @@
 import struct
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -98,7 +99,7 @@ def test_water_speed_and_variation_come_from_their_sentences(tmp_path):
 def test_what_a_sensor_marks_as_unfit_is_not_used(tmp_path):
     text = f"{tss1(1, 2, 3, 'u')}\n{tss1(-0.03, -3.25, 3.19)}\n"
     assert NmeaParser("", LogOptions()).feed(text.encode(), 5.0).channels["heave"].tolist() == [-0.03]
-    with pytest.raises(InputError, match="no heave, roll or pitch. It has 1 GGA"):
+    with pytest.raises(InputError, match=r"no heave, roll or pitch\. It has 1 GGA"):
         window(written(tmp_path, sentence("GPGGA,000000.70,2200.1,S,01756.3,W,1,10,0.9,1.04,M,,M,,")))
 
 
@@ -108,7 +109,7 @@ def test_what_a_sensor_marks_as_unfit_is_not_used(tmp_path):
 def test_a_stream_gives_the_same_samples_wherever_it_is_split(stamp, cuts):
     data, parser = nmea(stamp=stamp).encode(), NmeaParser("", LogOptions())
     whole, bounds = NmeaParser("", LogOptions()).feed(data), [0, *sorted(cuts), None]
-    split = join([parser.feed(data[first:last]) for first, last in zip(bounds, bounds[1:], strict=False)])
+    split = join([parser.feed(data[first:last]) for first, last in pairwise(bounds)])
     np.testing.assert_array_equal(split.track("heave"), whole.track("heave"))
     assert parser.bad == 0
 

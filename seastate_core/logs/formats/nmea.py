@@ -94,7 +94,7 @@ class NmeaParser:
         if self._stamps.kind != "elapsed" and np.isfinite(time := from_iso_bytes(text)).mean() > 0.99:
             return time
         letters = np.minimum(text.view(np.uint8), 127).astype(np.uint32).view(f"U{text.itemsize}")
-        cells = pd.Series(np.where(letters == "", None, letters.astype(object)), dtype=object)
+        cells = pd.Series(letters, dtype=str).mask(letters == "")
         try:
             return self._stamps.seconds(cells.str.extract(r"(\d\d?:\d\d:.*)")[0] if self._dates_unclear else cells)
         except Unclear as error:

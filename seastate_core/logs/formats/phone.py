@@ -30,6 +30,10 @@ _LOCATION = {"speed": "sog [m/s]", "Velocity (m/s)": "sog [m/s]", "bearing": "co
 _NOTE = assumed("the phone's top points to the bow")
 
 
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def _key(name: str) -> str:
     return "".join(filter(str.isalpha, PurePath(name).stem.lower()))
 
@@ -59,14 +63,14 @@ def read_phone(path: Path, options: LogOptions) -> Iterator[Samples]:
     with ExitStack() as stack, readable_as("a phone's export", path):
         files: dict[str, Callable[[], IO[bytes]]]
         if path.is_dir():
-            files = {each.name: partial(each.open, "rb") for each in sorted(path.iterdir())}
+            files = {each.name: partial(_open, each) for each in sorted(path.iterdir())}
         elif path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
             archive = stack.enter_context(zipfile.ZipFile(path))
             members = [each for each in archive.infolist() if not each.filename.startswith("__MACOSX")]
             check_unpacked_size(members, _LARGEST, path, "Unpack it, and give the folder.")
             files = {each.filename: partial(archive.open, each) for each in members}
         else:
-            files = {"Accelerometer.csv": partial(path.open, "rb")}
+            files = {"Accelerometer.csv": partial(_open, path)}
         names = {_key(name): name for name in files if name.lower().endswith(".csv")}
         chosen = {
             sensor: name
