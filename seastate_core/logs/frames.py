@@ -209,8 +209,9 @@ class FrameReader:
         """`shifted` marks the rows whose cells do not line up with the titles."""
         unread = np.zeros(len(frame), bool) if shifted is None else shifted.copy()
         if unread.any() and not self.fault:
+            line = frame.index[int(unread.argmax())]
             self.fault = (
-                f"line {frame.index[int(unread.argmax())]}: the rows do not match the {len(self.titles)} columns of the "
+                f"line {line}: the rows do not match the {len(self.titles)} columns of the "
                 "header. Check for stray quotes, and separate the columns with ; if numbers have decimal commas."
             )
         if unread.all():
