@@ -1,6 +1,7 @@
 """Choosing between the CPU and a GPU, without importing torch where there is plainly no GPU."""
 
 import ctypes
+import os
 import sys
 from functools import cache
 from importlib.util import find_spec
@@ -8,6 +9,8 @@ from importlib.util import find_spec
 from seastate_core.errors import InputError, require_one_of
 
 DEVICES = ("auto", "cpu", "cuda")
+# Threads that feed one GPU, so that drawing seas, queueing kernels and copying back overlap.
+GPU_THREADS = 4
 
 
 @cache
@@ -33,11 +36,20 @@ def _libraries_lack() -> str | None:
     return None
 
 
+def check_device(name: str, *, here: bool) -> None:
+    """Refuse an unknown device and, if the work is done `here` and not by workers, one that this machine lacks."""
+    require_one_of("a device", name, DEVICES)
+    if here and name == "cuda":
+        resolve_device(name)
+
+
 def resolve_device(name: str) -> str:
     """Where to simulate: "cpu" or "cuda". For "auto", that is a GPU if one can be used."""
     require_one_of("a device", name, DEVICES)
     if name == "cpu":
         return name
+    if os.environ.get("NUMBA_ENABLE_CUDASIM") == "1":
+        return "cuda"
     lack = driver_lacks() or _libraries_lack()
     if lack and name == "cuda":
         raise InputError(f"--device cuda: {lack}. --device cpu works without.")

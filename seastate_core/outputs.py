@@ -13,6 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from seastate_core.errors import InputError
+from seastate_core.observer import SILENT, Observer
 from seastate_core.settings import choose_seed
 
 PathLike = str | os.PathLike[str]
@@ -163,7 +164,7 @@ def _discard(folder: Path) -> None:
 @contextmanager
 def resumable(
     output: PathLike | None, *, workdir: PathLike | None, name: str, suffix: str, job: str, seed: int | None,
-    overwrite: bool, marker: str | None = None,
+    overwrite: bool, marker: str | None = None, observer: Observer = SILENT,
 ) -> Iterator[Draft]:  # fmt: skip
     """Like `staged`, but after any break the same `job` and `seed` get the same draft again, as it was left.
 
@@ -185,10 +186,11 @@ def resumable(
         draft = _open_draft(folder, path, seed)
         try:
             yield draft
-        except InputError:
-            # A job that was refused before it began has nothing to resume.
-            if [each.name for each in draft.folder.iterdir()] == ["seed"]:
-                _discard(draft.folder)
+        except BaseException:
+            if [each.name for each in folder.iterdir()] == ["seed"]:
+                _discard(folder)
+            else:
+                observer.note(f"The work so far is kept in {hidden}. The same command carries on with it.")
             raise
         check_free(path, overwrite=overwrite, marker=marker)
         (draft.folder / "finished").touch()

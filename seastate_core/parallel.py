@@ -1,8 +1,9 @@
 """Running kernels, which release the GIL, on every core."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from threading import Semaphore
 from typing import TypeVar
 
@@ -26,34 +27,44 @@ def spans(start: int, stop: int, size: int) -> Iterator[range]:
     return (range(first, min(first + size, stop)) for first in range(start, stop, size))
 
 
+def run_spans(
+    work: Callable[[range], Chunk], store: Callable[[range, Chunk], None], pieces: Iterable[range],
+    workers: int | None = None,
+) -> Generator[range, None, None]:  # fmt: skip
+    """Call `work` on each of `pieces`, one to a core or so many `workers` at once, and `store` what it gives.
+
+    Yields each piece when it is stored. Closing this waits for those that have begun.
+    """
+    pending: deque[Future[range]] = deque()
+    workers = workers or threads()
+    cores = Semaphore(workers)
+
+    def run(records: range) -> range:
+        with cores:
+            chunk = work(records)
+        store(records, chunk)
+        return records
+
+    # Once it has freed a block this large, glibc keeps smaller ones instead of faulting them in on every use.
+    np.empty(30 << 20, np.uint8)
+    pool = ThreadPoolExecutor(workers + _WAITING)
+    try:
+        for records in pieces:
+            pending.append(pool.submit(run, records))
+            if len(pending) > 2 * (workers + _WAITING):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def run_chunks(
     work: Callable[[range], Chunk], store: Callable[[range, Chunk], None], total: int, size: int, *,
     task: str, observer: Observer,
 ) -> None:  # fmt: skip
-    """Call `work` on each span of `size` records, as many at once as there are cores, and `store` what it gives."""
-    pending: deque[tuple[Future[None], int]] = deque()
-    cores = Semaphore(threads())
-
-    def run(records: range) -> None:
-        with cores:
-            chunk = work(records)
-        store(records, chunk)
-
-    def finish_oldest() -> None:
-        future, stop = pending.popleft()
-        future.result()
-        observer.progress(task, stop, total)
-
-    # Once it has freed a block this large, glibc keeps smaller ones instead of faulting them in on every use.
-    np.empty(30 << 20, np.uint8)
+    """`run_spans` over `total` records in spans of `size`, with its progress shown."""
     observer.progress(task, 0, total)
-    pool = ThreadPoolExecutor(threads() + _WAITING)
-    try:
-        for records in spans(0, total, size):
-            pending.append((pool.submit(run, records), records.stop))
-            if len(pending) > 2 * (threads() + _WAITING):
-                finish_oldest()
-        while pending:
-            finish_oldest()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with closing(run_spans(work, store, spans(0, total, size))) as stored:
+        for records in stored:
+            observer.progress(task, records.stop, total)

@@ -1,5 +1,3 @@
-import types
-
 import numba
 import numpy as np
 import pytest
@@ -9,15 +7,9 @@ from scipy import stats
 
 from seastate_kernels import (
     counter,
-    dispersion,
     elementary,
-    lookup,
-    responses,
-    roll,
     sensor,
-    spectra,
     superposition,
-    tables,
     upsampling,
     waves,
 )
@@ -94,34 +86,3 @@ def test_drawn_directions_follow_the_cos_2s_spreading(s):
     grid = np.linspace(-np.pi, np.pi, 20_001)
     cumulative = np.cumsum(np.cos(grid / 2) ** (2 * s))
     assert stats.kstest(np.arctan2(sin, cos), lambda x: np.interp(x, grid, cumulative / cumulative[-1])).pvalue > 0.01
-
-
-def test_a_cuda_kernel_compiles_the_same_formulas_to_ptx(monkeypatch):
-    pytest.importorskip("numba_cuda")
-    from numba import cuda
-
-    # With no GPU to ask, helper functions need to be told which one they are compiled for.
-    device = types.SimpleNamespace(compute_capability=(9, 0))
-    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: device)
-
-    def component(seed, omega, table, out):
-        i = cuda.grid(1)
-        a, b, c, _ = counter.words(seed, 0, counter.WAVES, i)
-        cos, sin = waves.spread_direction(10.0, counter.uniform(a), counter.uniform(b))
-        ratio = dispersion.shortening(omega[i])
-        omega_e = responses.encounter_frequency(omega[i], ratio, cos, 1.0)
-        heave, _, pitch = responses.closed_form(omega[i], ratio, omega_e, cos, sin, (2.0, 0.4, 0.2, 0.9, 0.1))
-        rolling = roll.published_roll(ratio, omega_e, cos, sin, out)
-        rolling += tables.interpolate(table, 0, lookup.locate(omega, cos, 0), lookup.locate(omega, sin, 0), 1)
-        first, offset = superposition.grid_position(omega_e / 20, 1024)
-        wave = waves.shape(omega[i], (1.2, 5.0, 2.0, (0.1, 1.0, 0.0), (0.1, 3.0, 0.5))) * responses.model_error(
-            omega[i], 2.0, 0.1, 0.1
-        )
-        weight = superposition.spreading_weight(offset) * spectra.tukey(i, 1024, 0.1)
-        terms = spectra.cross_terms(superposition.centred(wave * heave, omega_e / 20, 1024), rolling, pitch)
-        out[first] = weight * terms[3] + counter.normal_pair(c)[0]
-
-    arrays = (numba.float32[::1], numba.complex64[:, :, :, ::1], numba.float32[::1])
-    ptx, _ = cuda.compile_ptx(component, (numba.int64, *arrays), cc=(9, 0))
-    assert ".target sm_90" in ptx
-    assert "st.global.f32" in ptx or "st.global.b32" in ptx

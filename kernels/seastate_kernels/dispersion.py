@@ -5,18 +5,19 @@ import math
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.elementary import exp
 from seastate_kernels.jit import ONE, TWO, Array, f32, kernel, scalar
+from seastate_kernels.rounding import fma
 
 
 @scalar
 def _tanh(x: float) -> float:
     decay, z = exp(-TWO * x), x * x
-    return x * (ONE + z * (f32(-1 / 3) + z * f32(2 / 15))) if x < f32(0.1) else (ONE - decay) / (ONE + decay)
+    return x * fma(z, fma(z, f32(2 / 15), f32(-1 / 3)), ONE) if x < f32(0.1) else (ONE - decay) / (ONE + decay)
 
 
 @scalar
 def _newton(kh: float, shallowness: float) -> float:
     tanh = _tanh(kh)
-    return kh - (kh * tanh - shallowness) / (tanh + kh * (ONE - tanh * tanh))
+    return kh - fma(kh, tanh, -shallowness) / fma(kh, fma(-tanh, tanh, ONE), tanh)
 
 
 @scalar
@@ -35,7 +36,12 @@ def tma(shallowness: float) -> float:
     return tanh * tanh / (ONE + min(f32(shallowness), f32(7)) * (ratio * ratio - ONE))
 
 
+@scalar
+def shortening_at(omega: float, depth: float) -> float:
+    return shortening(omega * omega * f32(depth / GRAVITY))
+
+
 @kernel
 def fill_shortening(omega: Array, depth: float, out: Array) -> None:
     for i in range(omega.size):
-        out[i] = shortening(omega[i] * omega[i] * f32(depth / GRAVITY))
+        out[i] = shortening_at(omega[i], depth)

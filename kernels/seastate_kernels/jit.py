@@ -1,13 +1,16 @@
 """How kernels are compiled and cached."""
 
 import hashlib
+import logging
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.core import event
+from numba.extending import overload
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -15,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba widens arithmetic to 64 bits, which halves the vector lanes. These casts narrow it again.
 f32 = cast(Callable[[float], float], np.float32)
+f64 = cast(Callable[[float], float], np.float64)
 i32 = cast(Callable[[float], int], np.int32)
 u32 = cast(Callable[[int], int], np.uint32)
 ONE, TWO, HALF = f32(1), f32(2), f32(0.5)
@@ -23,22 +27,65 @@ ONE, TWO, HALF = f32(1), f32(2), f32(0.5)
 _FORMULA = {"error_model": "numpy", "fastmath": {"contract"}}
 _LOOP = {"error_model": "numpy", "fastmath": {"contract", "reassoc"}}
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
+# What the `cuda` package compiles too, with options of its own: any fast maths there makes division approximate.
+SHARED: list[Callable[..., Any]] = []
+
+
+@cache
+def source_digest(folder: Path = Path(__file__).parent) -> str:
+    """A digest of the code in `folder`, and of this package's."""
+    paths = sorted({*Path(__file__).parent.glob("*.py"), *folder.glob("*.py")})
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+
+@cache
+def announce() -> None:
+    """Say, once, why nothing seems to happen. Python shows a warning even where logging is not set up."""
+    logging.getLogger("seastate").warning("Compiling the kernels, which takes some seconds on a first run.")
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("seastate"):
+            announce()
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
+def on_cpu(function: Callable[..., Any], body: Callable[..., Any], **options: Any) -> None:
+    """Let CPU kernels call `function`, for which `body` is compiled."""
+    overload(function, jit_options=options, strict=False, target="cpu")(lambda *args, **kwargs: body)
 
 
 def scalar(function: Function) -> Function:
     """Mark a formula, to be inlined into any CPU or CUDA kernel that calls it."""
-    return cast(Function, register_jitable(forceinline=True, **_FORMULA)(function))
+    on_cpu(function, function, forceinline=True, **_FORMULA)
+    SHARED.append(function)
+    return function
 
 
 def loop(function: Function) -> Function:
-    """Mark a loop that only other CPU kernels call."""
-    return cast(Function, register_jitable(**_LOOP)(function))
+    """Mark a loop that only kernels call."""
+    on_cpu(function, function, **_LOOP)
+    SHARED.append(function)
+    return function
+
+
+def cached(compiler: Callable[..., Any], function: Function) -> Function:
+    """Compile `function` on first use, and keep the result beside it or else in the user's cache folder."""
+    # Numba names its cache after the function and watches one file, so a helper elsewhere would go stale.
+    function.__qualname__ += f"_{source_digest(Path(function.__code__.co_filename).parent)}"
+    try:
+        return cast(Function, compiler(function, cache=True))
+    except RuntimeError:
+        # Neither folder can be written.
+        return cast(Function, compiler(function))
 
 
 def kernel(function: Function) -> Function:
-    """Compile a CPU kernel on first use, and cache it on disk."""
-    # Numba names its cache after the function and watches one file, so a helper elsewhere would go stale.
-    function.__qualname__ += f"_{_DIGEST}"
-    return cast(Function, numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_LOOP)(function))
+    """Mark a CPU kernel."""
+    return cached(partial(numba.njit, nogil=True, no_cfunc_wrapper=True, **_LOOP), function)

@@ -90,7 +90,27 @@ def model_error(omega: float, length: float, gain: float, phase: float) -> compl
 
 
 @scalar
-def _hull(row: Array) -> Hull:
+def error_at(omega: float, cos_heading: float, length: float, z: tuple[float, float, float, float]) -> complex:
+    """The `model_error` for deviations `z` in gain and then in phase, each a + b cos(heading)."""
+    return model_error(omega, length, z[0] + z[1] * cos_heading, z[2] + z[3] * cos_heading)
+
+
+@scalar
+def errors_of(row: Array) -> tuple[float, float, float, float]:
+    return f32(row[0]), f32(row[1]), f32(row[2]), f32(row[3])
+
+
+@scalar
+def retuning(omega: float, omega_e: float, old: Hull, new: Hull, at_rest: bool) -> tuple[complex, complex]:
+    """The factors for heave and pitch, and for roll, that swap the impedances of one hull for another's."""
+    after = f32(omega_e)
+    before = omega if at_rest else after
+    vertical = _section(before, before, old)[1] * over(ONE, _section(after, after, old)[1])
+    return vertical, roll_impedance(before, old[3], old[4]) * over(ONE, roll_impedance(after, new[3], new[4]))
+
+
+@scalar
+def hull_of(row: Array) -> Hull:
     return f32(row[0]), f32(row[1]), f32(row[2]), f32(row[3]), f32(row[4])
 
 
@@ -110,7 +130,7 @@ def apply_closed_form(
 ) -> None:  # fmt: skip
     """Fill the motions with the answer of `hulls` (record, 5) to each wave."""
     for r in range(hulls.shape[0]):
-        hull, own = _hull(hulls[r]), slice(starts[r], starts[r + 1])
+        hull, own = hull_of(hulls[r]), slice(starts[r], starts[r + 1])
         frequency, ratio, met, cos, sin = omega[own], shortening[own], omega_e[own], cos_heading[own], sin_heading[own]
         wave, x, y, z = amplitude[own], heave[own], roll[own], pitch[own]
         for i in range(frequency.size):
@@ -127,26 +147,22 @@ def retune(
 
     The waves' forces stay as they are. A table made `at_rest` has its impedances at the waves' own frequency.
     """
-    old = _hull(tabulated)
+    old = hull_of(tabulated)
     for r in range(hulls.shape[0]):
-        new, own = _hull(hulls[r]), slice(starts[r], starts[r + 1])
+        new, own = hull_of(hulls[r]), slice(starts[r], starts[r + 1])
         frequency, met, x, y, z = omega[own], omega_e[own], heave[own], roll[own], pitch[own]
         for i in range(frequency.size):
-            after = f32(met[i])
-            before = frequency[i] if at_rest else after
-            vertical = _section(before, before, old)[1] * over(ONE, _section(after, after, old)[1])
-            rolling = roll_impedance(before, old[3], old[4]) * over(ONE, roll_impedance(after, new[3], new[4]))
+            vertical, rolling = retuning(frequency[i], met[i], old, new, at_rest)
             x[i], y[i], z[i] = x[i] * vertical, y[i] * rolling, z[i] * vertical
 
 
 @kernel
 def apply_model_error(hulls: Array, errors: Array, starts: Array, omega: Array, cos: Array, motions: Array) -> None:
-    """Scale `motions` by `errors` (record, motion, 4): in gain and then in phase, each a + b cos(heading)."""
+    """Scale the first three `motions` by `errors` (record, motion, 4)."""
     for r in range(errors.shape[0]):
         own = slice(starts[r], starts[r + 1])
         frequency, along, length = omega[own], cos[own], hulls[r, 0]
         for m in range(3):
-            motion, z = motions[m][own], errors[r, m]
-            a, b, c, d = f32(z[0]), f32(z[1]), f32(z[2]), f32(z[3])
+            motion, z = motions[m][own], errors_of(errors[r, m])
             for i in range(frequency.size):
-                motion[i] *= model_error(frequency[i], length, a + b * along[i], c + d * along[i])
+                motion[i] *= error_at(frequency[i], along[i], length, z)

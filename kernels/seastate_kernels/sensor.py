@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from seastate_kernels.counter import DRIFT, NOISE, fill_words, normal_pair, words
-from seastate_kernels.jit import Array, f32, kernel
+from seastate_kernels.jit import Array, f32, kernel, scalar
 
 DRIFT_COMPONENTS = 48
 # Drift has equal variance in each ratio of frequency below its corner, and falls as the fourth power above.
@@ -31,14 +31,22 @@ def add_noise(seed: int, first_record: int, deviation: Array, series: Array) -> 
                 row[-1] += scale * normal_pair(bits[samples // 2])[0]
 
 
+@scalar
+def set_drift(
+    seed: int, first_record: int, corner: Array, deviation: Array, r: int, i: int, omega: Array, motions: Array
+) -> None:
+    """Draw sinusoid `i` of row `r`."""
+    random = words(seed, first_record + r, DRIFT, i)
+    omega[r * DRIFT_COMPONENTS + i] = corner[r] * _DRIFT_RATIOS[i]
+    for m in range(3):
+        real, imag = normal_pair(random[m])
+        scale = deviation[r, m] * math.sqrt(_DRIFT_SHARES[i])
+        motions[m, r * DRIFT_COMPONENTS + i] = complex(scale * real, scale * imag)
+
+
 @kernel
 def draw_drift(seed: int, first_record: int, corner: Array, deviation: Array, omega: Array, motions: Array) -> None:
     """Fill the ragged arrays with `DRIFT_COMPONENTS` sinusoids a record, of total `deviation` (record, motion)."""
     for r in range(corner.size):
         for i in range(DRIFT_COMPONENTS):
-            random = words(seed, first_record + r, DRIFT, i)
-            omega[r * DRIFT_COMPONENTS + i] = corner[r] * _DRIFT_RATIOS[i]
-            for m in range(3):
-                real, imag = normal_pair(random[m])
-                scale = deviation[r, m] * math.sqrt(_DRIFT_SHARES[i])
-                motions[m, r * DRIFT_COMPONENTS + i] = complex(scale * real, scale * imag)
+            set_drift(seed, first_record, corner, deviation, r, i, omega, motions)

@@ -16,6 +16,24 @@ def tukey(sample: int, samples: int, share: float) -> float:
     return f32(0.5) - f32(0.5) * cos_sin(min(turns, f32(0.5)))[0]
 
 
+@scalar
+def density_scale(rate: float, power: float) -> float:
+    """What makes a density of a squared transform, under windows whose squares sum to `power`."""
+    return 2 / (TAU * rate * power)
+
+
+@scalar
+def mean_share(k: int) -> float:
+    """How much of a segment's sum reaches bin `k` under a Hann window."""
+    return f32(0.5) if k == 0 else f32(-0.25) if k == 1 else f32(0)
+
+
+@scalar
+def one_sided(k: int, length: int) -> float:
+    """Half for the bins that are their own mirror image."""
+    return f32(0.5) if k == 0 or 2 * k == length else f32(1)
+
+
 @loop
 def _fill_window(samples: int, share: float, window: Array) -> float:
     """Fill the start of `window`, and return the sum of its squares."""
@@ -31,7 +49,7 @@ def welch(series: Array, rate: float, length: int, step: int, out: Array) -> Non
     """Fill `out` (record, length // 2 + 1) from `series` (record, time), in Hann segments less their means."""
     records, segments = series.shape[0], (series.shape[1] - length) // step + 1
     window, totals, axes = np.empty(length, np.float32), np.empty(records, np.float32), np.full(1, 1)
-    scale = f32(2 / (TAU * rate * segments * _fill_window(length, 1.0, window)))
+    scale = f32(density_scale(rate, segments * _fill_window(length, 1.0, window)))
     frames, spectra = np.empty((records, length), np.float32), np.empty(out.shape, np.complex64)
     out.fill(0)
     for s in range(segments):
@@ -44,14 +62,13 @@ def welch(series: Array, rate: float, length: int, step: int, out: Array) -> Non
         rocket_fft.r2c(frames, spectra, axes, True, 1.0, 1)
         for r in range(records):
             spectrum, row = spectra[r], out[r]
-            # Under a Hann window, the mean reaches only these two bins.
-            spectrum[0] -= totals[r] / 2
-            spectrum[1] += totals[r] / 4
+            spectrum[0] -= totals[r] * mean_share(0)
+            spectrum[1] -= totals[r] * mean_share(1)
             for k in range(row.size):
                 row[k] += scale * squared(spectrum[k])
     for r in range(records):
-        out[r, 0] *= 0.5
-        out[r, -1] *= 1.0 if length % 2 else 0.5
+        out[r, 0] *= one_sided(0, length)
+        out[r, -1] *= one_sided(length // 2, length)
 
 
 @kernel
@@ -71,16 +88,32 @@ def gather_highest(bits: Array, thresholds: Array, out: Array) -> None:
             k += 1
 
 
+@scalar
+def from_middle(t: int, samples: int) -> float:
+    return f32(i32(t)) - f32((samples - 1) / 2)
+
+
+@scalar
+def trend(first: float, total: float, moment: float, samples: int) -> tuple[float, float]:
+    """The mean and slope of values whose excess over the `first` has this sum, and this moment `from_middle`."""
+    return f32(first + total / samples), f32(12 * moment / (samples * (samples * 1.0 * samples - 1)))
+
+
+@scalar
+def detrended(value: float, line: tuple[float, float], t: int, samples: int) -> float:
+    return value - line[0] - line[1] * from_middle(t, samples)
+
+
 @loop
 def _detrend(values: Array, window: Array, frame: Array) -> None:
-    samples, middle, first = values.size, f32((values.size - 1) / 2), values[0]
+    samples, first = values.size, values[0]
     total = moment = f32(0)
     for t in range(samples):
         total += values[t] - first
-        moment += (values[t] - first) * (f32(i32(t)) - middle)
-    mean, slope = f32(first + total / samples), f32(12 * moment / (samples * (samples * 1.0 * samples - 1)))
+        moment += (values[t] - first) * from_middle(t, samples)
+    line = trend(first, total, moment, samples)
     for t in range(samples):
-        frame[t] = (values[t] - mean - slope * (f32(i32(t)) - middle)) * window[t]
+        frame[t] = detrended(values[t], line, t, samples) * window[t]
     frame[samples:].fill(0)
 
 
@@ -91,13 +124,21 @@ def cross_terms(x: complex, y: complex, z: complex) -> Terms:
     return squared(x), squared(y), squared(z), xy.real, xz.real, yz.real, xy.imag, xz.imag, yz.imag
 
 
+@scalar
+def bin_position(omega: float, rate: float, length: int) -> float:
+    """Where a frequency lies if bin k spans k to k + 1."""
+    return omega * length / (TAU * rate) + 0.5
+
+
 @loop
-def _band_means(x: Array, y: Array, z: Array, edges: Array, scale: float, out: Array) -> None:
-    """Average the cross terms between `edges`, where bin k spans k to k + 1. A bin on an edge is shared."""
-    for b in range(out.shape[1]):
+def band_means(
+    x: Array, y: Array, z: Array, edges: Array, scale: float, first_band: int, every: int, out: Array
+) -> None:
+    """Average the cross terms between the `bin_position`s `edges`, for `every` so many bands. Edge bins are shared."""
+    for b in range(first_band, out.shape[1], every):
         low, high = edges[b], edges[b + 1]
         t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = t8 = f32(0)
-        first, start, stop = int(low), f32(low % 1), f32(high - int(low))
+        first, start, stop = int(low), f32(low - int(low)), f32(high - int(low))
         xs, ys, zs = x[first : int(high) + 1], y[first:], z[first:]
         for k in range(xs.size):
             share = min(f32(i32(k)) + f32(1), stop) - max(f32(i32(k)), start)
@@ -126,11 +167,11 @@ def band_spectra(series: Array, used: Array, rate: float, share: float, length: 
         for r in range(records):
             if used[r] != samples:
                 samples, power = used[r], _fill_window(used[r], share, window)
-            scales[r] = 2 / (TAU * rate * power)
+            scales[r] = density_scale(rate, power)
             _detrend(series[m, r, :samples], window, frames[r])
         rocket_fft.r2c(frames, spectra[m], np.full(1, 1), True, 1.0, 1)
     positions = np.empty(edges.size)
     for b in range(edges.size):
-        positions[b] = edges[b] * length / (TAU * rate) + 0.5
+        positions[b] = bin_position(edges[b], rate, length)
     for r in range(records):
-        _band_means(spectra[0, r], spectra[1, r], spectra[2, r], positions, scales[r], out[r])
+        band_means(spectra[0, r], spectra[1, r], spectra[2, r], positions, scales[r], 0, 1, out[r])

@@ -18,7 +18,7 @@ WIDTH = 10
 _OVERSAMPLING = 1.5
 _BETA = 0.975 * math.pi * WIDTH * (1 - 0.5 / _OVERSAMPLING)
 # Bins beyond each end of the half spectrum, which are folded back before the transform.
-_MARGIN = WIDTH // 2 + 1
+MARGIN = WIDTH // 2 + 1
 _BLOCK = 256
 
 
@@ -62,7 +62,7 @@ def plan(samples: int) -> tuple[int, Array]:
 
 def empty_spectra(records: int, samples: int) -> Array:
     """Zeroed half spectra (record, bin, motion) for `spread` to add to. A spare motion makes a bin one vector."""
-    return np.zeros((records, plan(samples)[0] // 2 + 1 + 2 * _MARGIN, LANES // 2), np.complex64)
+    return np.zeros((records, plan(samples)[0] // 2 + 1 + 2 * MARGIN, LANES // 2), np.complex64)
 
 
 @kernel
@@ -71,7 +71,7 @@ def spread(starts: Array, omega: Array, motions: Array, rate: float, middle: int
 
     The series' middle sample will lie `middle` samples after time zero.
     """
-    bins, to_cycles = 2 * (spectra.shape[1] - 2 * _MARGIN - 1), 1 / (TAU * rate)
+    bins, to_cycles = 2 * (spectra.shape[1] - 2 * MARGIN - 1), 1 / (TAU * rate)
     first, offsets = np.empty(_BLOCK, np.int32), np.empty(_BLOCK, np.float32)
     weights, amplitudes = np.empty((WIDTH, _BLOCK), np.float32), np.empty(_BLOCK * LANES // 2, np.complex64)
     for r in range(spectra.shape[0]):
@@ -99,7 +99,7 @@ def spread(starts: Array, omega: Array, motions: Array, rate: float, middle: int
                     c,
                 )
             for i in range(frequency.size):
-                lowest = first[i] + _MARGIN
+                lowest = first[i] + MARGIN
                 for j in range(WIDTH):
                     add_scaled_row(spectrum, lowest + j, amplitudes, i, weights[j, i])
 
@@ -108,16 +108,16 @@ def spread(starts: Array, omega: Array, motions: Array, rate: float, middle: int
 def synthesize(spectra: Array, factor: Array, series: Array) -> None:
     """Fill `series` (motion, record, time) with Re Σ a exp(iωt) for what was spread. This spoils `spectra`."""
     records, samples = series.shape[1:]
-    nyquist = spectra.shape[1] - _MARGIN - 1
-    bins, middle = 2 * (nyquist - _MARGIN), samples // 2
+    nyquist = spectra.shape[1] - MARGIN - 1
+    bins, middle = 2 * (nyquist - MARGIN), samples // 2
     for r in range(records):
         for m in range(3):
-            for j in range(_MARGIN + 1):
-                spectra[r, _MARGIN + j, m] += spectra[r, _MARGIN - j, m].conjugate()
+            for j in range(MARGIN + 1):
+                spectra[r, MARGIN + j, m] += spectra[r, MARGIN - j, m].conjugate()
                 spectra[r, nyquist - j, m] += spectra[r, nyquist + j, m].conjugate()
     transformed = np.empty((records, bins), np.float32)
     for m in range(3):
-        rocket_fft.c2r(spectra[:, _MARGIN : nyquist + 1, m], transformed, np.full(1, 1), False, 1.0, 1)
+        rocket_fft.c2r(spectra[:, MARGIN : nyquist + 1, m], transformed, np.full(1, 1), False, 1.0, 1)
         for r in range(records):
             before, after = transformed[r, bins - middle :], transformed[r]
             out, out_after, factor_after = series[m, r], series[m, r, middle:], factor[middle:]

@@ -8,7 +8,7 @@ from seastate_kernels.lookup import locate
 
 
 @scalar
-def _angle(cos: float, sin: float) -> float:
+def angle(cos: float, sin: float) -> float:
     """The angle from 0 to 2π, within 2e-7, without the branches and the call of atan2."""
     x, y = abs(cos), abs(sin)
     # Turning by an eighth or three eighths of a half turn leaves a tangent under 0.42.
@@ -35,6 +35,19 @@ def interpolate(values: Array, s: int, h: tuple[int, float], w: tuple[int, float
     return _blend(below, above, h[1])
 
 
+@scalar
+def locate_heading(axis: Array, heading: float) -> tuple[int, float]:
+    """`locate` on an axis that goes round the circle, with a further heading at each end."""
+    return locate(axis, heading, i32(heading * f32((axis.size - 2) / TAU)) + 1)
+
+
+@scalar
+def response_at(values: Array, s: tuple[int, float], h: tuple[int, float], w: tuple[int, float], m: int) -> complex:
+    """`values` at a located speed, heading and frequency."""
+    response = interpolate(values, s[0], h, w, m)
+    return _blend(response, interpolate(values, s[0] + 1, h, w, m), s[1]) if s[1] > 0 else response
+
+
 @kernel
 def apply_table(
     values: Array, speed_axis: Array, heading_axis: Array, omega_axis: Array,
@@ -43,15 +56,11 @@ def apply_table(
 ) -> None:  # fmt: skip
     """Fill `motions` (motion, component) with the table's answer to each wave. `headings` is scratch space."""
     for i in range(omega.size):
-        headings[i] = _angle(cos_heading[i], sin_heading[i])
-    per_radian, w = f32((heading_axis.size - 2) / TAU), (0, f32(0))
+        headings[i] = angle(cos_heading[i], sin_heading[i])
+    w = (0, f32(0))
     for r in range(speeds.size):
-        s, faster = locate(speed_axis, speeds[r], 0)
+        s = locate(speed_axis, speeds[r], 0)
         for i in range(starts[r], starts[r + 1]):
-            h = locate(heading_axis, headings[i], i32(headings[i] * per_radian) + 1)
-            w = locate(omega_axis, omega[i], w[0])
+            h, w = locate_heading(heading_axis, headings[i]), locate(omega_axis, omega[i], w[0])
             for m in range(motions.shape[0]):
-                response = interpolate(values, s, h, w, m)
-                if faster > 0:
-                    response = _blend(response, interpolate(values, s + 1, h, w, m), faster)
-                motions[m, i] = amplitude[i] * response
+                motions[m, i] = amplitude[i] * response_at(values, s, h, w, m)

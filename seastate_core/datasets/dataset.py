@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import zarr
 
+from seastate_core.backend import CPU, Backend
+from seastate_core.datasets.folders import Disk, Folder, Url, as_path, is_url
 from seastate_core.datasets.source import Source
 from seastate_core.errors import InputError
 from seastate_core.features.base import Features, Motions
@@ -22,17 +24,21 @@ from seastate_kernels.jit import Array
 FORMAT_VERSION = 1
 # Every dataset has this file, and adding features leaves its date alone.
 MARKER = "hs/zarr.json"
+LABEL_CHUNK = 16384
 
 
 class Dataset:
-    """A complete dataset on disk."""
+    """A complete dataset. `location` is its path or URL as given; of a URL, `path` is only the last name."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
-        if not self.path.exists():
+        self.folder: Folder = Url(str(path)) if is_url(path) else Disk(as_path(path))
+        self.location = self.folder.location if is_url(path) else as_path(path)
+        self.path = Path(Path(self.location).name if is_url(path) else self.location)
+        self._array, self._extent = cache(self._open), lru_cache(maxsize=4)(self._read_extent)
+        if not self.folder.exists():
             raise InputError(f"{path}: no such dataset. Make one with `seastate simulate`.")
         try:
-            self._group = zarr.open_group(self.path, mode="r")
+            self._group = zarr.open_group(self.folder.location, mode="r")
             attributes: dict[str, Any] = dict(self._group.attrs)
             version = attributes["format_version"]
         except (KeyError, OSError, ValueError):
@@ -43,6 +49,9 @@ class Dataset:
         self.source = Source.parse({key: attributes.get(key) for key in Source.model_fields}, path)
         self.stored: dict[str, dict[str, Any]] = attributes["features"]
         self.size = self._array("hs").shape[0]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dataset, (self.folder.location,)
 
     @cached_property
     def has_series(self) -> bool:
@@ -59,7 +68,11 @@ class Dataset:
         if missing := [motion for motion in motions if motion not in self.source.motions]:
             raise InputError(f"{self.path}: has no {', '.join(missing)}, only {', '.join(self.source.motions)}.")
 
-    def _array(self, name: str) -> "zarr.Array[Any]":
+    def require_series(self) -> None:
+        if not self.has_series:
+            raise InputError(f"{self.path}: has no series, which this needs. Simulate without --no-series.")
+
+    def _open(self, name: str) -> "zarr.Array[Any]":
         array = self._group[name]
         assert isinstance(array, zarr.Array)
         return array
@@ -75,22 +88,21 @@ class Dataset:
             raise InputError(f'{self.path}: "{name}" is missing or damaged. Copy or simulate the dataset again.')
         return values
 
-    def motions(self, records: range, rows: Array | None = None) -> Iterator[Motions]:
-        """The series of `records`, or of some `rows` counted from their start, in groups that stay in cache."""
-        if not self.has_series:
-            raise InputError(f"{self.path}: has no series, which this needs. Simulate without --no-series.")
+    def motions(self, records: range, rows: Array | None = None, on: Backend = CPU) -> Iterator[Motions]:
+        """The series of `records`, or of some `rows` counted from their start, in groups that suit the device."""
+        self.require_series()
         absent = np.broadcast_to(np.float32(0), (len(records), self.source.sea.samples))
         series = [self.read(motion, records) if motion in self.source.motions else absent for motion in MOTIONS]
-        window, bandwidth = (values[records.start : records.stop] for values in self._extent)
+        first, stop = records.start // LABEL_CHUNK * LABEL_CHUNK, -(-records.stop // LABEL_CHUNK) * LABEL_CHUNK
+        window, bandwidth = (values[records.start - first :] for values in self._extent(range(first, stop)))
         rows = np.arange(len(records)) if rows is None else rows
-        for span in spans(0, len(rows), self.source.group):
+        for span in spans(0, len(rows), on.batch(self.source.group, self.source.sea.samples)):
             group = rows[span.start : span.stop]
-            stacked = np.stack([motion[group] for motion in series])
-            yield Motions(stacked, self.source.sea.rate, window[group], bandwidth[group])
+            stacked = on.put(np.stack([motion[group] for motion in series]))
+            yield Motions(stacked, self.source.sea.rate, window[group], bandwidth[group], on)
 
-    @cached_property
-    def _extent(self) -> tuple[Array, Array]:
-        return self.read("window"), self.read("bandwidth")
+    def _read_extent(self, records: range) -> tuple[Array, Array]:
+        return self.read("window", records), self.read("bandwidth", records)
 
     def features(
         self,

@@ -1,51 +1,59 @@
 """Adding features to a dataset that has series."""
 
-import shutil
 from collections.abc import Sequence
-from itertools import chain
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
+from seastate_core.backend import Arrays, Backend
 from seastate_core.datasets.dataset import Dataset, find_dataset
+from seastate_core.datasets.filling import Job, fill
+from seastate_core.datasets.folders import Disk
 from seastate_core.datasets.writer import Writer, publish
+from seastate_core.devices import check_device
+from seastate_core.features.base import Features, compute_all
 from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.observer import SILENT, Observer
 from seastate_core.outputs import PathLike, claimed
-from seastate_core.parallel import run_chunks, spans
+from seastate_core.parallel import spans
+from seastate_core.placement import Placed
 from seastate_core.quantities import listed
-from seastate_kernels.jit import Array
+
+
+def _compute(data: Dataset, kinds: Sequence[Features], records: range, on: Backend) -> Arrays:
+    read = data.series_chunk * (1 if on.name == "cpu" else 4)
+    groups = (group for span in spans(records.start, records.stop, read) for group in data.motions(span, on=on))
+    return on.joined((compute_all(kinds, group) for group in groups), len(records))
 
 
 def add_features(
     dataset: PathLike | None = None,
     *,
     kinds: Sequence[str] = tuple(KINDS),
+    device: str = "auto",
+    scheduler: str | None = None,
     workdir: PathLike | None = None,
     observer: Observer = SILENT,
-) -> Path:
-    """Store the `kinds` of feature that a dataset lacks in it, and return its path. None is the newest dataset."""
-    data = find_dataset(dataset, workdir, lambda _: True, observer)
-    features = FeatureSet([kind for kind in listed(kinds) if kind not in data.stored], data.source.sea)
-    if not features.variables:
-        observer.note("The dataset has these features already.")
-        return data.path
+) -> Path | str:
+    """Store the `kinds` of feature that a dataset lacks in it, and return its path or URL. None is the newest one.
 
-    read = data.series_chunk
-    chunk = 4 * read
-    with claimed(data.path.resolve(), wait=True) as scratch:
-        shutil.rmtree(scratch / "new", ignore_errors=True)
-        writer = Writer(scratch / "new", data.size)
-        writer.add_coordinates(features.coordinates)
-        writer.add_variables(features.variables, chunk)
-
-        def work(records: range) -> dict[str, Array]:
-            groups = chain.from_iterable(map(data.motions, spans(records.start, records.stop, read)))
-            return features.compute(groups)
-
-        run_chunks(work, writer.write, data.size, chunk, task="Computing features", observer=observer)
-        # Each array arrives whole. One that is there already, from another run, is the same.
-        for name in [*features.coordinates, *features.variables]:
-            if not (data.path / name).exists():
-                shutil.move(scratch / "new" / name, data.path / name)
-        shutil.rmtree(scratch / "new")
-    publish(data.path, {"features": Dataset(data.path).stored | features.settings})
-    return data.path
+    After a break, the same call carries on.
+    """
+    check_device(device, here=not scheduler)
+    found = find_dataset(dataset, workdir, lambda _: True, observer)
+    locked = isinstance(found.folder, Disk) and not set(listed(kinds)) <= set(found.stored)
+    with claimed(found.path.resolve(), wait=True) if locked else nullcontext():
+        # Another command may have changed it while this one waited.
+        data = Dataset(found.location)
+        features = FeatureSet([kind for kind in listed(kinds) if kind not in data.stored], data.source.sea)
+        if not features.variables:
+            observer.note("The dataset has these features already.")
+            return data.location
+        data.require_series()
+        writer = Writer(data.folder, data.size, features.variables, 4 * data.series_chunk)
+        job = Job("Computing features", Placed(partial(_compute, data, features.kinds), device), writer)
+        fill([job], name=data.location, mend="Free some, and run it again.", scheduler=scheduler, observer=observer)
+        known = FeatureSet(list(data.stored), data.source.sea).coordinates
+        coordinates = {name: values for name, values in features.coordinates.items() if name not in known}
+        publish([writer], coordinates, {"features": data.stored | features.settings})
+    return data.location

@@ -1,86 +1,111 @@
-"""Writing a dataset's arrays, chunk by chunk."""
+"""Writing a dataset's arrays, chunk by chunk, from any number of threads and machines.
+
+A chunk is plain float32, uncompressed since it is mostly noise, so its size tells whether it is whole. An array gets
+its Zarr metadata only when all of its chunks are, so no reader can take a part for the whole.
+"""
 
 import math
-import os
 import warnings
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import zarr
+from zarr.codecs import BytesCodec
 from zarr.errors import ZarrUserWarning
 
+from seastate_core.datasets.folders import Folder
+from seastate_core.errors import InputError
 from seastate_core.features.base import Coordinate, Variable
+from seastate_core.parallel import spans
 from seastate_kernels.jit import Array
 
-# Without this, Zarr compares each chunk with the fill value before it writes.
-_CONFIG: Any = {"write_empty_chunks": True}
+_SHARE = "Workers need a disk that they share with this machine, or a URL."
 
 
-def bytes_a_record(variables: Mapping[str, Variable]) -> int:
-    return sum(4 * math.prod(variable.sizes.values()) for variable in variables.values())
+def _bytes_a_record(variable: Variable) -> int:
+    return 4 * math.prod(variable.sizes.values())
 
 
 class Writer:
-    """Arrays in float32, uncompressed since they are mostly noise. A chunk not yet written reads as NaN."""
+    """Arrays of so many `records` that are made together, in chunks of the same records."""
 
-    def __init__(self, path: Path, records: int) -> None:
-        self.path = path
-        self.group, self.records = zarr.open_group(path, mode="w-", zarr_format=3), records
-        self._arrays: dict[str, zarr.Array[Any]] = {}
+    def __init__(self, folder: Folder, records: int, variables: Mapping[str, Variable], chunk: int) -> None:
+        self.folder, self.records, self.variables, self.chunk = folder, records, variables, min(chunk, records)
+        self.chunk_bytes = self.chunk * sum(map(_bytes_a_record, variables.values()))
 
-    def add_coordinates(self, coordinates: Mapping[str, Coordinate]) -> None:
-        for name, (values, units, long_name) in coordinates.items():
-            dtype = str if isinstance(values[0], str) else np.asarray(values[:1]).dtype
-            chunk = min(len(values), 1 << 20)
-            array = self._create(name, {name: len(values)}, (chunk,), units, long_name, dtype=dtype)
-            for first in range(0, len(values), chunk):
-                array[first : first + chunk] = np.asarray(values[first : first + chunk])
+    def missing(self) -> Array:
+        """The indices of the chunks that some array lacks."""
+        whole = np.zeros(-(-self.records // self.chunk), np.uint8)
+        for name, variable in self.variables.items():
+            for key, size in self.folder.sizes(name):
+                if key.startswith("c.") and size == self.chunk * _bytes_a_record(variable):
+                    whole[int(key.split(".")[1])] += 1
+        return np.flatnonzero(whole < len(self.variables))
 
-    def add_variables(self, variables: Mapping[str, Variable], chunk: int) -> None:
-        for name, (sizes, units, long_name) in variables.items():
-            chunks = (min(chunk, self.records), *sizes.values())
-            self._arrays[name] = self._create(
-                name, {"record": self.records, **sizes}, chunks, units, long_name,
-                dtype=np.float32, fill_value=np.nan, compressors=None,
-            )  # fmt: skip
+    def runs(self, chunks: Array, longest: int) -> Iterator[range]:
+        """The records of `chunks`, in runs of at most so many consecutive chunks."""
+        for run in np.split(chunks, np.flatnonzero(np.diff(chunks) > 1) + 1) if len(chunks) else []:
+            stop = min((int(run[-1]) + 1) * self.chunk, self.records)
+            yield from spans(int(run[0]) * self.chunk, stop, longest * self.chunk)
+
+    def prepare(self) -> None:
+        for name in self.variables:
+            self.folder.make(name)
 
     def write(self, records: range, values: Mapping[str, Array]) -> None:
-        """Write one whole chunk of each array. Threads may write different chunks at once."""
-        for name, chunk in values.items():
-            array = self._arrays[name]
-            array[records.start : records.stop] = chunk[: len(records)]
-            place = (records.start // array.chunks[0], *[0] * (array.ndim - 1))
-            # The disk then works while the next chunk is made, and a complete dataset survives a power cut.
-            with (self.path / name / array.metadata.encode_chunk_key(place)).open("r+b") as file:
-                os.fsync(file.fileno())
-
-    def _create(
-        self,
-        name: str,
-        sizes: dict[str, int],
-        chunks: tuple[int, ...],
-        units: str,
-        long_name: str,
-        **options: Any,
-    ) -> "zarr.Array[Any]":
-        return self.group.create_array(
-            name,
-            shape=tuple(sizes.values()),
-            chunks=chunks,
-            dimension_names=tuple(sizes),
-            attributes={"units": units, "long_name": long_name},
-            chunk_key_encoding={"name": "default", "separator": "."},
-            config=_CONFIG,
-            **options,
-        )
+        """Write a run of whole chunks of each array."""
+        for name, variable in self.variables.items():
+            for first in range(0, len(records), self.chunk):
+                chunk = np.ascontiguousarray(values[name][first : first + self.chunk], "<f4")
+                if lacking := self.chunk - len(chunk):
+                    chunk = np.concatenate([chunk, np.full((lacking, *chunk.shape[1:]), np.nan, "<f4")])
+                key = f"{name}/c.{(records.start + first) // self.chunk}{'.0' * len(variable.sizes)}"
+                try:
+                    self.folder.write(key, chunk.data.cast("B"))
+                except FileNotFoundError:
+                    place = self.folder.location
+                    raise InputError(f"{place}: is gone, or out of a worker's sight. {_SHARE}") from None
 
 
-def publish(path: Path, attributes: Mapping[str, Any]) -> None:
-    """List the store's arrays for xarray, then set `attributes`. Each step replaces one file atomically."""
+def _create(
+    group: zarr.Group, folder: Folder, name: str, sizes: dict[str, int], about: Variable | Coordinate, **options: Any
+) -> "zarr.Array[Any]":
+    folder.make(name)
+    _remove_litter(folder, name, "zarr.json")
+    return group.create_array(
+        name, shape=tuple(sizes.values()), dimension_names=tuple(sizes), config={"write_empty_chunks": True},
+        attributes={"units": about.units, "long_name": about.long_name},
+        chunk_key_encoding={"name": "default", "separator": "."}, **options,
+    )  # fmt: skip
+
+
+def _remove_litter(folder: Folder, name: str, *further: str) -> None:
+    """Remove what Zarr left when it was killed."""
+    for key in [key for key, _ in folder.sizes(name) if key.endswith(".partial") or key in further]:
+        folder.remove(f"{name}/{key}".lstrip("/"))
+
+
+def publish(writers: list[Writer], coordinates: Mapping[str, Coordinate], attributes: Mapping[str, Any]) -> None:
+    """Describe the arrays, list them for xarray, and last set `attributes`. Each step replaces one file atomically."""
+    folder = writers[0].folder
+    if any(len(writer.missing()) for writer in writers):
+        raise InputError(f"{folder.location}: lacks chunks that were written. {_SHARE}")
+    _remove_litter(folder, "")
+    group = zarr.open_group(folder.location, mode="a", zarr_format=3, use_consolidated=False)
+    for name, coordinate in coordinates.items():
+        values, chunk = coordinate.values, min(len(coordinate.values), 1 << 20)
+        dtype = str if isinstance(values[0], str) else np.asarray(values[:1]).dtype
+        array = _create(group, folder, name, {name: len(values)}, coordinate, chunks=(chunk,), dtype=dtype)
+        for first in range(0, len(values), chunk):
+            array[first : first + chunk] = np.asarray(values[first : first + chunk])
+    plain = {"dtype": np.float32, "fill_value": np.nan, "serializer": BytesCodec(endian="little"), "compressors": None}
+    for writer in writers:
+        for name, variable in writer.variables.items():
+            sizes, chunks = {"record": writer.records, **variable.sizes}, (writer.chunk, *variable.sizes.values())
+            _create(group, folder, name, sizes, variable, chunks=chunks, **plain)
     with warnings.catch_warnings():
-        # Zarr warns that the list is not yet in its standard; xarray warns where it is missing.
+        # Zarr warns that the list is not yet in its standard, and of unfinished arrays; xarray, if the list is missing.
         warnings.simplefilter("ignore", ZarrUserWarning)
-        zarr.consolidate_metadata(path)
-    zarr.open_group(path, mode="r+").update_attributes(dict(attributes))
+        zarr.consolidate_metadata(group.store_path)
+    zarr.open_group(folder.location, mode="r+").update_attributes(dict(attributes))

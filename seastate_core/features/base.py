@@ -1,23 +1,26 @@
 """What every kind of feature provides."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from seastate_core.backend import CPU, Backend
 from seastate_core.settings import Settings
 from seastate_kernels.jit import Array
 
 
 @dataclass(frozen=True)
 class Motions:
-    """`series` (3, record, time) in float32, and how much of each record the cross-spectra may use."""
+    """`series` (3, record, time) in float32 `on` a device, and how much of each record the cross-spectra may use."""
 
     series: Array
     rate: float
     window: Array
     bandwidth: Array
+    on: Backend = CPU
 
     @classmethod
     def whole(cls, series: Array, rate: float) -> "Motions":
@@ -31,9 +34,9 @@ class Motions:
 
         samples = self.series.shape[2]
         wanted = round(samples * rate / self.rate)
-        spectrum = fft.rfft(self.series, norm="forward")[..., : (min(samples, wanted) + 1) // 2]
+        spectrum = self.on[fft.rfft](self.series, norm="forward")[..., : (min(samples, wanted) + 1) // 2]
         spectrum[..., 0] = 0
-        return fft.irfft(spectrum, wanted, norm="forward")
+        return self.on.put(self.on[fft.irfft](spectrum, wanted, norm="forward"))
 
 
 class Variable(NamedTuple):
@@ -68,3 +71,7 @@ class Features(Settings):
 
     def coordinates(self) -> dict[str, Coordinate]:
         return {}
+
+
+def compute_all(kinds: Sequence[Features], motions: Motions) -> dict[str, Array]:
+    return {name: values for kind in kinds for name, values in kind.compute(motions).items()}

@@ -23,7 +23,7 @@ def _segment(samples: int, windows: int, steps: int) -> tuple[int, int]:
     return steps * step, step
 
 
-def _highest(density: Array, count: int) -> tuple[Array, Array]:
+def highest(density: Array, count: int) -> tuple[Array, Array]:
     """The `count` largest of each row, descending, and their places."""
     # Positive floats sort as their bits do, and NumPy sorts plain integers much faster than it ranks floats.
     bits, keys = density.view(np.int32), np.empty((len(density), count), np.int64)
@@ -61,15 +61,12 @@ class Peaks(Features):
 
     def compute(self, motions: Motions) -> dict[str, Array]:
         series = motions.series if motions.rate == self.rate else motions.at_rate(self.rate)
-        records = series.shape[1]
-        peaks, omega = np.empty((2, records, 3, self.ordinates), np.float32)
-        m0 = np.empty((records, 3), np.float32)
+        on, records = motions.on, series.shape[1]
+        peaks, omega = on.empty((2, records, 3, self.ordinates))
+        m0 = on.empty((records, 3))
         for motion, (length, step) in enumerate(self.segments):
-            density, spacing = (
-                np.empty((records, length // 2 + 1), np.float32),
-                2 * np.pi * self.rate / length,
-            )
-            spectra.welch(series[motion], self.rate, length, step, density)
-            peaks[:, motion], places = _highest(density, self.ordinates)
+            density, spacing = on.empty((records, length // 2 + 1)), 2 * np.pi * self.rate / length
+            on[spectra.welch](series[motion], self.rate, length, step, density)
+            peaks[:, motion], places = on[highest](density, self.ordinates)
             omega[:, motion], m0[:, motion] = places * spacing, density.sum(axis=1) * spacing
         return {"peak_density": peaks, "peak_omega": omega, "m0": m0}

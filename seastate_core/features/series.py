@@ -33,4 +33,4 @@ class Series(Features):
         return self.length / self.rate
 
     def compute(self, motions: Motions) -> dict[str, Array]:
-        return {"series": motions.at_rate(self.rate).transpose(1, 0, 2)}
+        return {"series": motions.at_rate(self.rate).swapaxes(0, 1)}

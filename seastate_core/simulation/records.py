@@ -1,18 +1,20 @@
 """Records of motion: each is a pure function of the vessel, the sea, the seed and its index."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from seastate_core.backend import CPU, Backend
 from seastate_core.datasets.source import Source
 from seastate_core.draws import between, uniforms
 from seastate_core.parallel import spans
 from seastate_core.quantities import MOTIONS, rows_for
 from seastate_core.simulation.synthesis import Synthesis
+from seastate_core.vessels.response import Response
 from seastate_core.vessels.responses import response_of
-from seastate_core.waves.climate import MeasuredSeas, climate_of
+from seastate_core.waves.climate import Climate, MeasuredSeas, climate_of
 from seastate_core.waves.components import Waves
-from seastate_core.waves.sea import Sea
 from seastate_core.waves.systems import Systems
 from seastate_kernels import counter, sensor
 from seastate_kernels.jit import Array
@@ -22,19 +24,32 @@ _QUIETEST = 0.02
 _DRIFT_CORNERS = (0.02, 0.12)
 
 
-def _draw_waves(sea: Sea, seed: int, records: range) -> Waves:
-    return MeasuredSeas(climate_of(sea.spectra), sea, seed, records) if sea.spectra else Systems(sea, seed, records)
+class Loaded(NamedTuple):
+    """What a source's files hold."""
+
+    response: Response
+    climate: Climate | None
+
+    @classmethod
+    def of(cls, source: Source) -> "Loaded":
+        return cls(response_of(source.vessel), climate_of(source.sea.spectra) if source.sea.spectra else None)
+
+
+def deviations(starts: Array, motions: Array) -> Array:
+    """The standard deviation (record, motion) of each sum of sinusoids."""
+    return np.asarray(np.sqrt(np.add.reduceat(np.square(motions.view(np.float32)), 2 * starts[:-1], axis=1).T / 2))
 
 
 class Records:
     """The drawn seas, hulls and sensors of consecutive records, from which their series follow."""
 
-    def __init__(self, source: Source, records: range) -> None:
-        self.source, self.records = source, records
-        sea, seed, group = source.sea, source.seed, source.group
-        # Whole groups are always computed, since the FFT rounds differently for a row outside a full vector.
-        self._drawn = range(records.start // group * group, -(-records.stop // group) * group)
-        self.waves, self._response = _draw_waves(sea, seed, self._drawn), response_of(source.vessel)
+    def __init__(self, source: Source, records: range, on: Backend = CPU, loaded: Loaded | None = None) -> None:
+        self.source, self.records, self._on = source, records, on
+        sea, seed, self._drawn = source.sea, source.seed, on.whole(records, source.group)
+        self._response, climate = loaded or Loaded.of(source)
+        self.waves: Waves = (
+            MeasuredSeas(climate, sea, seed, self._drawn) if climate else Systems(sea, seed, self._drawn)
+        )
         self._hulls, self._errors = self._response.draw(seed, self._drawn, perturb=sea.perturb_response)
         self._rows = rows_for(source.motions)
         self._absent = [row for row, motion in enumerate(MOTIONS) if motion not in source.motions]
@@ -50,7 +65,7 @@ class Records:
         self._noise_share = sea.sensor.relative_noise * between(_QUIETEST, 1, random[5:8].T, log=True)
         self._drift_share = sea.sensor.relative_drift * between(_QUIETEST, 1, random[8:11].T, log=True)
         tilt_noise = np.radians([sea.sensor.roll_noise_deg, sea.sensor.pitch_noise_deg])
-        self._noise = np.tile([sea.sensor.heave_noise_m, *tilt_noise], (group, 1))
+        self._noise = np.tile([sea.sensor.heave_noise_m, *tilt_noise], (len(self._drawn), 1))
 
     def labels(self) -> dict[str, Array]:
         labels = self.waves.labels() | {
@@ -62,38 +77,37 @@ class Records:
         return {name: values[first : first + len(self.records)] for name, values in labels.items()}
 
     def groups(self) -> Iterator[tuple[slice, Array]]:
-        """Rows counted from the first whole group, and their series (`ROWS`, record, time). A group stays in cache."""
-        for span in spans(0, len(self._drawn), self.source.group):
+        """Rows counted from the first whole group, and their series (`ROWS`, record, time) on the device."""
+        size = self._on.batch(self.source.group, self.source.sea.samples, int(self.waves.counts.max()))
+        for span in spans(0, len(self._drawn), size):
             rows = slice(span.start, span.stop)
             yield rows, self._series(rows)
 
     def _series(self, rows: slice) -> Array:
-        sea, count, waves = self.source.sea, self.source.group, self.waves.components(rows)
-        errors = None if self._errors is None else self._errors[rows]
+        on, sea, count = self._on, self.source.sea, rows.stop - rows.start
+        waves, errors = self.waves.components(rows, on), None if self._errors is None else self._errors[rows]
         omega_e, motions = self._response.answer(
-            waves, speed=self.speed[rows], depth=sea.depth, hulls=self._hulls[rows], errors=errors, rows=self._rows
-        )
-        series = np.empty((self._rows, count, sea.samples), np.float32)
+            waves, speed=self.speed[rows], depth=sea.depth, hulls=self._hulls[rows], errors=errors, rows=self._rows,
+            on=on,
+        )  # fmt: skip
+        series, noise = on.empty((self._rows, count, sea.samples)), self._noise[rows]
         for first in range(0, self._rows, 3):
-            three, synthesis = motions[first : first + 3], Synthesis(sea, count)
+            three, synthesis = motions[first : first + 3], Synthesis(sea, count, on)
             synthesis.add(waves.starts, omega_e, three)
-            if first == 0:
-                noise = self._add_drift(rows, waves.starts, three, synthesis)
+            if first == 0 and (sea.sensor.relative_noise or sea.sensor.relative_drift):
+                deviation = on[deviations](waves.starts, three)
+                self._add_drift(rows, deviation, synthesis)
+                noise = on.put(on[np.hypot](on.put(noise), on.put(self._noise_share[rows]) * deviation))
             synthesis.finish(series[first : first + 3])
-        if noise.any():
-            sensor.add_noise(self.source.seed, self._drawn[rows].start, noise, series)
-        series[self._absent] = 0
+        if sea.sensor.relative_noise or self._noise[0].any():
+            on[sensor.add_noise](self.source.seed, self._drawn[rows].start, noise, series)
+        for row in self._absent:
+            series[row] = 0
         return series
 
-    def _add_drift(self, rows: slice, starts: Array, motions: Array, synthesis: Synthesis) -> Array:
-        """Add the drift of heave, roll and pitch to `synthesis`, and return their white noise (record, 3)."""
-        sea = self.source.sea
-        if not (sea.sensor.relative_noise or sea.sensor.relative_drift):
-            return self._noise
-        deviation = np.sqrt(np.add.reduceat(np.square(motions.view(np.float32)), 2 * starts[:-1], axis=1).T / 2)
-        starts = np.arange(len(starts)) * sensor.DRIFT_COMPONENTS
-        omega, drift = np.empty(starts[-1]), np.empty((3, starts[-1]), np.complex64)
-        size = np.multiply(self._drift_share[rows], deviation, order="C")
-        sensor.draw_drift(self.source.seed, self._drawn[rows].start, self._corner[rows], size, omega, drift)
+    def _add_drift(self, rows: slice, deviation: Array, synthesis: Synthesis) -> None:
+        on, starts = self._on, np.arange(len(deviation) + 1) * sensor.DRIFT_COMPONENTS
+        omega = on.empty(int(starts[-1]), np.float64)
+        drift, size = on.empty((3, len(omega)), np.complex64), on.put(on.put(self._drift_share[rows]) * deviation)
+        on[sensor.draw_drift](self.source.seed, self._drawn[rows].start, self._corner[rows], size, omega, drift)
         synthesis.add(starts, omega, drift)
-        return np.asarray(np.hypot(self._noise, self._noise_share[rows] * deviation, order="C"))

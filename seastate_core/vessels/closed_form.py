@@ -65,6 +65,6 @@ class ClosedForm(Response):
     def _fill(self, met: Encounter, motions: Array) -> None:
         waves = met.waves
         each = (waves.omega, met.shortening, met.omega_e, waves.cos_heading, waves.sin_heading, waves.amplitude)
-        responses.apply_closed_form(met.hulls, waves.starts, *each, motions[0], motions[1], motions[2])
+        met.on[responses.apply_closed_form](met.hulls, waves.starts, *each, motions[0], motions[1], motions[2])
         if self._published is not None:
-            roll.apply_published_roll(self._published, *each, motions[1])
+            met.on[roll.apply_published_roll](self._published, *each, motions[1])

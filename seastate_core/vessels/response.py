@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seastate_core.backend import CPU, Backend
 from seastate_core.draws import normals
 from seastate_core.errors import InputError
 from seastate_core.quantities import MOTIONS, ROWS, rows_for
@@ -25,6 +26,7 @@ class Encounter:
     omega_e: Array
     speed: Array
     hulls: Array
+    on: Backend
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class Uncertainty:
     hull: tuple[float, float, float, float, float]
     error: float
     bias: float = 0.0
+
+
+def mount(matrix: Array, motions: Array) -> Array:
+    """A real `matrix` times complex `motions`."""
+    return np.asarray(np.einsum("ij,jk->ik", matrix, motions.view(np.float32)).view(np.complex64))
 
 
 class Response(ABC):
@@ -79,23 +86,21 @@ class Response(ABC):
 
     def answer(
         self, waves: Components, *, speed: Array, depth: float | None, hulls: Array, errors: Array | None = None,
-        rows: int = 3, linear: bool = False,
+        rows: int = 3, linear: bool = False, on: Backend = CPU,
     ) -> tuple[Array, Array]:  # fmt: skip
         """The signed encounter frequencies, and the complex motions (`rows`, component) at the sensor."""
-        ratio, omega_e = shortening(waves.omega, depth), np.empty(waves.omega.size)
-        responses.fill_encounter(speed, waves.starts, waves.omega, ratio, waves.cos_heading, omega_e)
+        ratio, omega_e = shortening(waves.omega, depth, on), on.empty(len(waves.omega), np.float64)
+        on[responses.fill_encounter](speed, waves.starts, waves.omega, ratio, waves.cos_heading, omega_e)
         # A tilted sensor feels yaw as well.
         computed = 6 if self._mounting is not None and self._mounting[:3, 3:].any() else rows
-        motions = np.empty((computed, waves.omega.size), np.complex64)
-        self._fill(Encounter(waves, ratio, omega_e, speed, hulls), motions)
+        motions = on.empty((computed, len(omega_e)), np.complex64)
+        self._fill(Encounter(waves, ratio, omega_e, speed, hulls, on), motions)
         if errors is not None:
-            responses.apply_model_error(hulls, errors, waves.starts, waves.omega, waves.cos_heading, motions)
-        if self.vessel.quadratic_roll_damping and not linear:
-            roll.apply_quadratic_damping(hulls, self.vessel.quadratic_roll_damping, waves.starts, omega_e, motions[1])
+            on[responses.apply_model_error](hulls, errors, waves.starts, waves.omega, waves.cos_heading, motions)
+        if (quadratic := self.vessel.quadratic_roll_damping) and not linear:
+            on[roll.apply_quadratic_damping](hulls, quadratic, waves.starts, omega_e, motions[1])
         if self._mounting is not None:
-            motions = np.einsum("ij,jk->ik", self._mounting[:rows, :computed], motions.view(np.float32)).view(
-                np.complex64
-            )
+            motions = on[mount](self._mounting[:rows, :computed], motions)
         return omega_e, motions
 
     def at(

@@ -76,19 +76,10 @@ class Tabulated(Response):
             )
 
     def _fill(self, met: Encounter, motions: Array) -> None:
-        waves = met.waves
-        tables.apply_table(
-            self._values, *self._axes, met.speed, waves.starts, *waves.arrays, np.empty_like(waves.omega), motions
-        )
+        on, waves = met.on, met.waves
+        table, scratch = (on.keep(self._values), *self._axes), on.empty(len(waves.omega))
+        on[tables.apply_table](*table, met.speed, waves.starts, *waves.arrays, scratch, motions)
         if (self.at_rest and met.speed.any()) or (met.hulls != self.hull).any():
-            responses.retune(
-                self.hull,
-                met.hulls,
-                self.at_rest,
-                waves.starts,
-                waves.omega,
-                met.omega_e,
-                motions[0],
-                motions[1],
-                motions[2],
+            on[responses.retune](
+                self.hull, met.hulls, self.at_rest, waves.starts, waves.omega, met.omega_e, *motions[:3]
             )

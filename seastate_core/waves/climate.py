@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from seastate_core.backend import CPU, Backend
 from seastate_core.draws import between, uniforms
 from seastate_core.errors import InputError
 from seastate_core.files import DataFile
@@ -75,7 +76,7 @@ class MeasuredSeas:
         self.changes = np.stack([*scales, turn], axis=1)
         bins = np.ptp(climate.nodes) * scales[1] * sea.duration / (2 * np.pi)
         counts = bins * (COMPONENTS_A_BIN if sea.amplitudes == "gaussian" else 1) + 1
-        self._counts = np.minimum(counts, MOST_COMPONENTS).astype(np.int64)
+        self.counts = np.minimum(counts, MOST_COMPONENTS).astype(np.int64)
 
     def labels(self) -> dict[str, Array]:
         climate, (height, frequency, turn) = self.climate, self.changes.T
@@ -83,10 +84,11 @@ class MeasuredSeas:
         arrows, peaks = climate.arrows[self.picks] * np.exp(1j * turn), climate.peaks[self.picks] * frequency
         return labels_of(moments, arrows, peaks) | {"spectrum": self.picks}
 
-    def components(self, rows: slice) -> Components:
-        climate, components = self.climate, Components.empty(self._counts[rows])
-        measured.draw_components(
-            self.seed, self.records[rows].start, climate.nodes, climate.edges, climate.cumulative, self.picks[rows],
-            self.changes[rows], components.starts, self.sea.amplitudes == "gaussian", *components.arrays,
+    def components(self, rows: slice, on: Backend = CPU) -> Components:
+        climate, components = self.climate, Components.empty(self.counts[rows], on)
+        on[measured.draw_components](
+            self.seed, self.records[rows].start, climate.nodes, climate.edges, on.keep(climate.cumulative),
+            self.picks[rows], self.changes[rows], components.starts, self.sea.amplitudes == "gaussian",
+            *components.arrays,
         )  # fmt: skip
         return components

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from seastate_core.backend import CPU, Backend
 from seastate_kernels import dispersion
 from seastate_kernels.jit import Array
 
@@ -15,7 +16,10 @@ MOST_COMPONENTS = 4_000_000
 
 @dataclass(frozen=True)
 class Components:
-    """Those of record `r` lie in `starts[r]:starts[r + 1]`. `amplitude` is complex64 and the rest float32."""
+    """Those of record `r` lie in `starts[r]:starts[r + 1]`. `amplitude` is complex64 and the rest float32.
+
+    `starts` is always on the host.
+    """
 
     starts: Array
     omega: Array
@@ -24,11 +28,11 @@ class Components:
     amplitude: Array
 
     @classmethod
-    def empty(cls, counts: Array) -> "Components":
+    def empty(cls, counts: Array, on: Backend = CPU) -> "Components":
         starts = np.zeros(len(counts) + 1, np.int64)
         counts.cumsum(out=starts[1:])
-        omega, cos, sin = np.empty((3, starts[-1]), np.float32)
-        return cls(starts, omega, cos, sin, np.empty(starts[-1], np.complex64))
+        omega, cos, sin = on.empty((3, int(starts[-1])))
+        return cls(starts, omega, cos, sin, on.empty(len(omega), np.complex64))
 
     @property
     def arrays(self) -> tuple[Array, Array, Array, Array]:
@@ -36,18 +40,22 @@ class Components:
 
 
 class Waves(Protocol):
-    """The seas of consecutive records."""
+    """The seas of consecutive records, and how many sinusoids each record has."""
+
+    counts: Array
 
     def labels(self) -> dict[str, Array]: ...
 
-    def components(self, rows: slice) -> Components: ...
+    def components(self, rows: slice, on: Backend = CPU) -> Components: ...
 
 
-def shortening(omega: Array, depth: float | None) -> Array:
+def shortening(omega: Array, depth: float | None, on: Backend = CPU) -> Array:
     """The wave number over its value in deep water."""
-    ratio = np.ones(omega.shape, np.float32)
-    if depth is not None:
-        dispersion.fill_shortening(np.ascontiguousarray(omega, np.float32).ravel(), float(depth), ratio.ravel())
+    ratio = on.empty(omega.shape)
+    if depth is None:
+        ratio[...] = 1
+    else:
+        on[dispersion.fill_shortening](on.put(omega, np.float32).ravel(), float(depth), ratio.ravel())
     return ratio
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from seastate_core.backend import CPU, Backend
 from seastate_core.draws import between, uniforms
 from seastate_core.waves.components import COMPONENTS_A_BIN, MOST_COMPONENTS, Components, labels_of
 from seastate_core.waves.sea import Sea, WaveSystem
@@ -98,6 +99,7 @@ class Systems:
         self.moments = m0[..., None] * shape / shape[..., :1] * omega_p[..., None] ** np.arange(3)
         self._bands, counts = self._frequencies(omega_p)
         self._counts = np.minimum(counts, MOST_COMPONENTS).astype(np.int64) * (m0 > 0)
+        self.counts = self._counts.sum(axis=1)
 
     def _frequencies(self, omega_p: Array) -> tuple[Array, Array]:
         """The band (record, system, 2) and the number of sinusoids (record, system) of each system."""
@@ -127,10 +129,10 @@ class Systems:
             omega_p = omega[np.arange(len(peaks)), self.density(omega).argmax(axis=1)]
         return labels_of(moments, arrows.sum(axis=1) / moments[:, 0], omega_p)
 
-    def components(self, rows: slice) -> Components:
-        components = Components.empty(self._counts[rows].sum(axis=1))
-        waves.draw_components(
+    def components(self, rows: slice, on: Backend = CPU) -> Components:
+        components = Components.empty(self.counts[rows], on)
+        on[waves.draw_components](
             self.seed, self.records[rows].start, self.table[rows], self._bands[rows], self._counts[rows],
-            self.sea.even_frequencies, self.sea.amplitudes == "gaussian", *components.arrays,
+            components.starts, self.sea.even_frequencies, self.sea.amplitudes == "gaussian", *components.arrays,
         )  # fmt: skip
         return components

@@ -1,9 +1,8 @@
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option, echo
 
-from seastate_cli.options import VESSEL_HELP, Depth, Overwrite, RollDamping, Seed, Speed, Workdir
+from seastate_cli.options import VESSEL_HELP, Depth, Device, Overwrite, RollDamping, Scheduler, Seed, Speed, Workdir
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
 from seastate_core.quantities import QUANTITIES
@@ -38,17 +37,24 @@ def simulate(
     duration: Annotated[str | None, Option(metavar="T", help="Of a record, as in 20min or 3h.")] = None,
     rate: Annotated[float | None, Option(metavar="HZ", help="Samples a second. Default for a CSV log: 10.")] = None,
     no_perturb: Annotated[bool, Option("--no-perturb", help="Keep the response exact in open seas.")] = False,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="X.zarr|X.csv", help="Where to write.")] = None,
+    device: Device = "auto",
+    scheduler: Scheduler = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="X.zarr|X.csv", help="Where to write. A dataset may go to a URL.")
+    ] = None,
     overwrite: Overwrite = False,
     workdir: Workdir = None,
 ) -> None:
     """Simulate a dataset of motions (-n), or one log (-o X.csv).
 
-    The sea gives a range for each quantity. An option such as --hs pins it.
+    The sea gives a range for each quantity. An option such as --hs pins it. After a break, the same command
+    carries on.
     """
-    as_log = output is not None and output.suffix.lower() == ".csv"
+    as_log = output is not None and output.lower().endswith(".csv")
     if as_log and (n not in (None, 1) or no_series):
         raise InputError("A CSV log is one record's series. Drop -n and --no-series, or write to X.zarr.")
+    if as_log and (scheduler or device not in ("auto", "cpu") or "://" in str(output)):
+        raise InputError("A CSV log is made on this CPU and disk. Drop --device and --scheduler, and give a path.")
     if not as_log and n is None:
         raise InputError("Give -n for a dataset, or -o X.csv for one log.")
     given = {
@@ -84,8 +90,9 @@ def simulate(
         else:
             assert n is not None
             seas = core.load_sea(sea, loaded).replace(**pins, **({"perturb_response": False} if no_perturb else {}))
-            output = core.simulate(
-                loaded, n, sea=seas, seed=seed, motions=motions, series=not no_series, output=output,
-                overwrite=overwrite, workdir=workdir, observer=terminal,
+            written = core.simulate(
+                loaded, n, sea=seas, seed=seed, motions=motions, series=not no_series, device=device,
+                scheduler=scheduler, output=output, overwrite=overwrite, workdir=workdir, observer=terminal,
             )  # fmt: skip
+            output = str(written)
     echo(printable(output))

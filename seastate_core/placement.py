@@ -1,0 +1,101 @@
+"""Running work on a GPU only once it has given the CPU's results."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+
+from seastate_core.backend import CPU, Arrays, Backend
+from seastate_core.devices import resolve_device
+from seastate_core.errors import InputError
+from seastate_core.quantities import ROWS
+
+Work = Callable[[range, Backend], Arrays]
+
+# RMS differences as shares of the RMS. The slack lets pass a motion that is only rounding, as roll is in head seas.
+_SERIES_TOLERANCE, _FEATURE_TOLERANCE, _SLACK = 1e-4, 1e-3, 1e-3
+CHECKED = 2
+
+
+@cache
+def gpu() -> Backend:
+    if numba.config.ENABLE_CUDASIM:
+        from seastate_core.gpu.simulated import SimulatedGpu
+
+        return SimulatedGpu()
+    from seastate_core.gpu.backend import Gpu
+
+    return Gpu()
+
+
+def differences(found: Arrays, expected: Arrays) -> dict[str, float]:
+    """For each array, the largest RMS difference of a record's motion, as a share of that motion's RMS."""
+    shares = {}
+    # Two nearly equal ordinates may swap places.
+    for name in sorted(expected.keys() - {"peak_omega"}):
+        ours, theirs = found[name].astype(float), expected[name].astype(float)
+        shape = (len(theirs), 1 if name in ROWS or theirs.ndim == 1 else 3, -1)
+        error, size = (np.sqrt(np.square(values).reshape(shape).mean(axis=2)) for values in (ours - theirs, theirs))
+        least = _SLACK * (1 if name in ROWS else size.max(axis=1, keepdims=True)) + 1e-30
+        shares[name] = float(np.max(error / np.maximum(size, least)))
+    return shares
+
+
+def disagreement(found: Arrays, expected: Arrays) -> str | None:
+    for name, share in differences(found, expected).items():
+        if not share <= (_SERIES_TOLERANCE if name in ROWS else _FEATURE_TOLERANCE):
+            return f"gave {name} that differs from the CPU's by {share:.1e} of its RMS"
+    return None
+
+
+class Placed:
+    """`work` on a device, which is chosen and checked at the first call, in the process that makes it.
+
+    Where "auto" gives up on the GPU, it leaves the reason in `notes` and goes on with the CPU.
+    """
+
+    def __init__(self, work: Work, device: str) -> None:
+        self._work, self._device = work, device
+        self._on: Backend | None = None
+        self.notes: list[str] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Placed, (self._work, self._device)
+
+    def backend(self, records: range) -> Backend:
+        """The device, checked on the first of `records`."""
+        if self._on is None:
+            self._on = CPU if resolve_device(self._device) == "cpu" else self._checked(records[:CHECKED])
+        return self._on
+
+    def __call__(self, records: range, *, fetch: bool) -> Arrays:
+        if (on := self.backend(records)) is not CPU:
+            try:
+                arrays = self._work(records, on)
+                return on.fetch(arrays) if fetch else arrays
+            except InputError:
+                raise
+            except Exception as error:
+                self._on = self._give_up(_failure(error), error)
+        return self._work(records, CPU)
+
+    def _checked(self, records: range) -> Backend:
+        expected = self._work(records, CPU)
+        try:
+            fault = disagreement(gpu().fetch(self._work(records, gpu())), expected)
+        except Exception as error:
+            # Drivers, compilers and torch each fail in ways of their own.
+            return self._give_up(_failure(error), error)
+        return self._give_up(fault, None) if fault else gpu()
+
+    def _give_up(self, fault: str, cause: Exception | None) -> Backend:
+        if self._device == "cuda":
+            raise InputError(f"--device cuda: the GPU {fault}. Pass --device cpu.") from cause
+        self.notes.append(f"The GPU {fault}. Going on with the CPU.")
+        return CPU
+
+
+def _failure(error: Exception) -> str:
+    return f"failed with {type(error).__name__}: {' '.join(str(error).split())[:300]}"
