@@ -49,7 +49,7 @@ def resolve_device(name: str) -> str:
     if name == "cpu":
         return name
     if os.environ.get("NUMBA_ENABLE_CUDASIM") == "1":
-        return "cuda"
+        return "cuda" if name == "cuda" else "cpu"
     lack = driver_lacks() or _libraries_lack()
     if lack and name == "cuda":
         raise InputError(f"--device cuda: {lack}. --device cpu works without.")

@@ -30,14 +30,21 @@ def gpu() -> Backend:
     return Gpu()
 
 
+def _comparable(arrays: Arrays) -> Arrays:
+    # Two nearly equal ordinates may swap places, and either part of a cross-spectrum may be only rounding.
+    kept = {name: values for name, values in arrays.items() if name not in ("peak_omega", "quadspectrum")}
+    if "quadspectrum" in arrays:
+        kept["cospectrum"] = arrays["cospectrum"] + 1j * arrays["quadspectrum"]
+    return kept
+
+
 def differences(found: Arrays, expected: Arrays) -> dict[str, float]:
     """For each array, the largest RMS difference of a record's motion, as a share of that motion's RMS."""
-    shares = {}
-    # Two nearly equal ordinates may swap places.
-    for name in sorted(expected.keys() - {"peak_omega"}):
-        ours, theirs = found[name].astype(float), expected[name].astype(float)
-        shape = (len(theirs), 1 if name in ROWS or theirs.ndim == 1 else 3, -1)
-        error, size = (np.sqrt(np.square(values).reshape(shape).mean(axis=2)) for values in (ours - theirs, theirs))
+    shares, found = {}, _comparable(found)
+    for name, values in _comparable(expected).items():
+        shape = (len(values), 1 if name in ROWS or values.ndim == 1 else 3, -1)
+        both = (np.abs(each).astype(float).reshape(shape) for each in (found[name] - values, values))
+        error, size = (np.sqrt(np.square(each).mean(axis=2)) for each in both)
         least = _SLACK * (1 if name in ROWS else size.max(axis=1, keepdims=True)) + 1e-30
         shares[name] = float(np.max(error / np.maximum(size, least)))
     return shares

@@ -27,6 +27,7 @@ def recording(self, kernel, arguments):
 
 SimulatedGpu._start = recording
 status = gpu.main(["--tiny"])
+assert not {"zarr", "xarray"} & set(sys.modules), "A GPU machine may lack these."
 
 # Room for two records at a time.
 SimulatedGpu.memory = 200_000

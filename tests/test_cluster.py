@@ -1,9 +1,14 @@
 import math
+import os
 from functools import partial
 from itertools import count, islice
+from pathlib import Path
 
+import numpy as np
 import pytest
+import xarray as xr
 
+import seastate_core as seastate
 from seastate_core import InputError
 from seastate_core.cluster import connect
 from seastate_core.errors import require_one_of
@@ -28,3 +33,51 @@ def test_local_workers_listen_on_loopback_only_and_map_an_endless_job_in_order(m
         with pytest.raises(InputError, match='"b" is not a letter'):
             list(cluster.map(partial(require_one_of, "a letter", known="a"), "ab"))
         assert {address.ip for address in listening([this, *this.children(recursive=True)]) - before} == {"127.0.0.1"}
+
+
+def files_of(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def from_files_that_are_then_gone(folder):
+    """A vessel with a RAO file and a sea with a file of spectra, as a worker on another machine meets them."""
+    table, spectra = folder / "ship.csv", folder / "spectra.nc"
+    table.write_bytes(seastate.load_vessel("yukun").response.file.path.read_bytes())
+    axes = {"time": np.arange(3).astype("M8[ns]"), "freq": np.linspace(0.05, 0.2, 9), "dir": np.arange(0.0, 360, 30)}
+    xr.DataArray(np.random.default_rng(0).random((3, 9, 12)) / 50, axes, name="efth").to_netcdf(spectra)
+    vessel = seastate.load_vessel(table)
+    sea = seastate.load_sea(spectra, vessel).replace(duration=300)
+    seastate.simulate(vessel, 1, sea=sea)
+    table.unlink()
+    spectra.unlink()
+    return vessel, sea
+
+
+def test_two_workers_write_the_local_dataset_though_one_is_killed_midway(tmp_path, monkeypatch):
+    pytest.importorskip("wavespectra")
+    monkeypatch.setattr("seastate_core.cluster.IN_FLIGHT", 6)
+    monkeypatch.setattr("seastate_core.simulation.dataset._SERIES_CHUNK", 1)
+    monkeypatch.chdir(tmp_path)
+    vessel, sea = from_files_that_are_then_gone(tmp_path)
+    simulate = partial(seastate.simulate, vessel, 203, sea=sea, seed=1)
+
+    class Kill(seastate.Observer):
+        def progress(self, task, done, total):
+            if done > 40 and victims:
+                psutil.Process(victims.pop()).kill()
+
+    loopback = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, **loopback) as workers,
+        distributed.Client(workers, set_as_default=False) as client,
+    ):
+        address, victims = workers.scheduler_address, list(client.run(os.getpid).values())[:1]
+        simulate(scheduler=address, output="path.zarr", observer=Kill())
+        assert not victims
+        seastate.add_features("path.zarr", scheduler=address)
+        simulate(series=False, scheduler=address, output=f"local://{tmp_path}/url.zarr")
+        # Each process has a memory of its own, as each machine may have a disk.
+        with pytest.raises(InputError, match="Workers need a disk that they share"):
+            seastate.simulate(vessel, 8, sea=sea, scheduler=address, output="memory://apart.zarr")
+    assert files_of("path.zarr") == files_of(seastate.add_features(simulate()))
+    assert files_of("url.zarr") == files_of(simulate(series=False))

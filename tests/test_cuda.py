@@ -105,7 +105,9 @@ def test_the_plain_pytorch_baseline_does_the_same_work():
     series, time = baseline.series(omega_e, motions), torch.arange(0, 8192, 64) / torch.tensor(rate, dtype=float)
     direct = (motions.cdouble() @ torch.exp(1j * omega_e[..., None] * time.double())).real
     assert (series[..., ::64] - direct).norm() < 1e-3 * direct.norm()
-    expected = compute_all(FeatureSet(list(KINDS), source.sea).kinds, Motions.whole(series.numpy().swapaxes(0, 1), rate))
+    expected = compute_all(
+        FeatureSet(list(KINDS), source.sea).kinds, Motions.whole(series.numpy().swapaxes(0, 1), rate)
+    )
     assert not disagreement({name: each.numpy() for name, each in baseline.features(series).items()}, expected)
     omega = torch.linspace(0.3, 2, 9)
     ours = seastate.response("usv", omega=omega.numpy(), wave_heading=120).to_array().values

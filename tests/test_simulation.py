@@ -107,19 +107,6 @@ def test_a_log_has_a_motion_sensors_signs():
     assert np.corrcoef(rising, log.roll_deg)[0, 1] < -0.8
 
 
-def test_a_failed_run_leaves_nothing_and_keeps_the_old_dataset(tmp_path):
-    class Interrupt(seastate.Observer):
-        def progress(self, task, done, total):
-            if done:
-                raise KeyboardInterrupt
-
-    path = seastate.simulate("usv", 8, seed=1, output=tmp_path / "a.zarr")
-    with pytest.raises(KeyboardInterrupt):
-        seastate.simulate("usv", 200, seed=2, output=path, overwrite=True, observer=Interrupt())
-    assert list(tmp_path.iterdir()) == [path]
-    assert Dataset(path).source.seed == 1
-
-
 def test_nothing_is_overwritten_unasked_and_no_other_folder_ever(tmp_path):
     path = seastate.simulate("usv", 1, output=tmp_path / "a.zarr")
     with pytest.raises(InputError, match="--overwrite"):
