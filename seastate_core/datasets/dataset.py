@@ -28,12 +28,12 @@ LABEL_CHUNK = 16384
 
 
 class Dataset:
-    """A complete dataset. `location` is its path or URL as given; of a URL, `path` is only the last name."""
+    """A complete dataset. `location` is its path or URL. `path` names it, but does not open one at a URL."""
 
     def __init__(self, path: PathLike) -> None:
         self.folder: Folder = Url(str(path)) if is_url(path) else Disk(as_path(path))
         self.location = self.folder.location if is_url(path) else as_path(path)
-        self.path = Path(Path(self.location).name if is_url(path) else self.location)
+        self.path = Path(self.location)
         self._array, self._extent = cache(self._open), lru_cache(maxsize=4)(self._read_extent)
         if not self.folder.exists():
             raise InputError(f"{path}: no such dataset. Make one with `seastate simulate`.")

@@ -1,5 +1,6 @@
 """Adding features to a dataset that has series."""
 
+import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -41,7 +42,7 @@ def add_features(
     """
     check_device(device, here=not scheduler)
     found = find_dataset(dataset, workdir, lambda _: True, observer)
-    locked = isinstance(found.folder, Disk) and not set(listed(kinds)) <= set(found.stored)
+    locked = isinstance(found.folder, Disk) and os.access(found.path.resolve().parent, os.W_OK)
     with claimed(found.path.resolve(), wait=True) if locked else nullcontext():
         # Another command may have changed it while this one waited.
         data = Dataset(found.location)
