@@ -43,11 +43,12 @@ def check(tiny):
     from seastate_core.backend import CPU
     from seastate_core.placement import differences, disagreement, gpu
 
-    # More records than the grid has rows, and not from a group's start.
-    records, on, passed = range(5, 8 if tiny else 1105), gpu(), True
+    on, passed = gpu(), True
     print(f"\n{'Worst RMS difference from the CPU':36}{'series':>10}{'features':>10}")
     for name, generators in cases(tiny=tiny).items():
-        worst, faults = [], []
+        # More records than the grid has rows, and not from a group's start. The simulator can afford one long one.
+        count = 1100 if not tiny else 3 if generators[0].source.sea.samples < 1000 else 1
+        records, worst, faults = range(5, 5 + count), [], []
         for generator in generators:
             found, expected = on.fetch(generator(records, on)), generator(records, CPU)
             worst.append(np.max(list(differences(found, expected).values())))

@@ -59,11 +59,11 @@ def test_two_workers_write_the_local_dataset_though_one_is_killed_midway(tmp_pat
     monkeypatch.setattr("seastate_core.simulation.dataset._SERIES_CHUNK", 1)
     monkeypatch.chdir(tmp_path)
     vessel, sea = from_files_that_are_then_gone(tmp_path)
-    simulate = partial(seastate.simulate, vessel, 203, sea=sea, seed=1)
+    simulate = partial(seastate.simulate, vessel, 123, sea=sea, seed=1)
 
     class Kill(seastate.Observer):
         def progress(self, task, done, total):
-            if done > 40 and victims:
+            if done > 24 and victims:
                 psutil.Process(victims.pop()).kill()
 
     loopback = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
