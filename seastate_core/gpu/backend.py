@@ -62,7 +62,7 @@ class Gpu(Backend):
 
     def fetch(self, arrays: dict[str, Any]) -> Arrays:
         """The copies have a stream of their own, so the work of other threads goes on while this one waits."""
-        self._copies = copies = self._copies or torch.cuda.Stream(self.device)  # type: ignore[no-untyped-call]
+        self._copies = copies = self._copies or torch.cuda.Stream(self.device)  # type: ignore[no-untyped-call, unused-ignore]
         copies.wait_stream(torch.cuda.current_stream(self.device))
         with torch.cuda.stream(copies):
             pinned = {name: values.to("cpu", non_blocking=True) for name, values in arrays.items()}
