@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from seastate_core.observer import Observer as Observer
     from seastate_core.simulation.dataset import simulate as simulate
     from seastate_core.simulation.log import simulate_log as simulate_log
+    from seastate_core.studies.study import study as study
     from seastate_core.vessels.authoring import new_vessel as new_vessel
     from seastate_core.vessels.authoring import solve as solve
     from seastate_core.vessels.responses import response as response
@@ -32,6 +33,7 @@ _HOMES = {
     "load_vessel": "vessels.vessel",
     "new_vessel": "vessels.authoring",
     "response": "vessels.responses",
+    "study": "studies.study",
     "solve": "vessels.authoring",
     "simulate": "simulation.dataset",
     "simulate_log": "simulation.log",

@@ -11,6 +11,7 @@ from seastate_cli.commands.estimate import estimate
 from seastate_cli.commands.evaluate import evaluate
 from seastate_cli.commands.features import features
 from seastate_cli.commands.simulate import simulate
+from seastate_cli.commands.study import study
 from seastate_cli.commands.train import train
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
 )
-for command in (demo, simulate, features, train, evaluate, estimate):
+for command in (demo, simulate, features, train, evaluate, estimate, study):
     app.command()(command)
 app.add_typer(vessel.app, name="vessel")
 

@@ -1,5 +1,8 @@
 """Opening a dataset and reading its records."""
 
+import math
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
@@ -25,6 +28,18 @@ FORMAT_VERSION = 1
 # Every dataset has this file, and adding features leaves its date alone.
 MARKER = "hs/zarr.json"
 LABEL_CHUNK = 16384
+MOST_IN_MEMORY = 1 << 30
+
+
+def _roomy(shape: tuple[int, ...]) -> Array:
+    """An empty array. A large one is mapped from a temporary file, so that it may outgrow the memory."""
+    needed = 4 * math.prod(shape)
+    if needed <= MOST_IN_MEMORY:
+        return np.empty(shape, np.float32)
+    if needed > shutil.disk_usage(folder := tempfile.gettempdir()).free:
+        raise InputError(f"{folder}: has no room for {needed / 1e9:,.1f} GB of inputs. Set TMPDIR to a larger disk.")
+    with tempfile.TemporaryFile() as file:
+        return np.asarray(np.memmap(file, np.float32, "w+", shape=shape))
 
 
 class Dataset:
@@ -124,7 +139,7 @@ class Dataset:
                 yield from map(features.compute, self.motions(records, own))
 
         example = encode(next(pieces(range(1), np.arange(1))))
-        result = np.empty((len(rows), *example.shape[1:]), np.float32)
+        result = _roomy((len(rows), *example.shape[1:]))
 
         def work(records: range) -> list[Array]:
             own = rows[slice(*np.searchsorted(rows, [records.start, records.stop]))] - records.start

@@ -1,8 +1,16 @@
-"""Choosing where a network runs."""
+"""Choosing where a network runs, and making the most of it."""
+
+import ctypes
+import platform
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 
 import torch
 
 from seastate_core.errors import InputError, require_one_of
+
+# glibc's M_TRIM_THRESHOLD and M_MMAP_THRESHOLD.
+_MALLOC_THRESHOLDS = (-1, -3)
 
 
 def choose_device(name: str) -> torch.device:
@@ -11,3 +19,35 @@ def choose_device(name: str) -> torch.device:
         cause = "finds no NVIDIA GPU and driver" if torch.version.cuda else "was built without CUDA"
         raise InputError(f"--device cuda: torch {torch.__version__} {cause}. Pass --device cpu.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+@cache
+def has_bfloat16(kind: str) -> bool:
+    """Whether this kind of device computes in bfloat16, rather than emulating it slowly."""
+    if kind == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    from llvmlite.binding import get_host_cpu_features
+
+    return bool(get_host_cpu_features().get("avx512bf16"))
+
+
+def mixed_precision(device: torch.device, *, wanted: bool) -> AbstractContextManager[object]:
+    return torch.autocast(device.type, torch.bfloat16) if wanted and has_bfloat16(device.type) else nullcontext()
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse a step's large activations. Faulting them in afresh takes a third of the step."""
+    if platform.libc_ver()[0] == "glibc":
+        for threshold in _MALLOC_THRESHOLDS:
+            ctypes.CDLL(None).mallopt(threshold, 1 << 29)
+
+
+def use_threads(count: int) -> None:
+    torch.set_num_threads(count)
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    cores = torch.get_num_threads()
+    return f"{cores} CPU core{'s' * (cores > 1)} {'with' if has_bfloat16('cpu') else 'without'} bfloat16"

@@ -1,18 +1,20 @@
 """Scoring a model on records that training never saw."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from seastate_core.angles import difference
 from seastate_core.datasets.dataset import Dataset, find_dataset
 from seastate_core.errors import InputError
 from seastate_core.learning.card import Card
 from seastate_core.learning.devices import choose_device
-from seastate_core.learning.model import TEST, Model, find_model
+from seastate_core.learning.model import Model, find_model, fold_path, load_model
 from seastate_core.learning.preparation import read_labels
+from seastate_core.learning.splits import TEST
 from seastate_core.learning.targets import Interval
 from seastate_core.observer import SILENT, Observer
 from seastate_core.outputs import PathLike
@@ -29,10 +31,16 @@ class Evaluation:
     records: Array
     truth: dict[str, Array]
     estimates: dict[str, Interval]
+    other_folds: tuple[dict[str, Interval], ...] = ()
 
     @property
     def n(self) -> int:
         return len(self.records)
+
+    @property
+    def folds(self) -> list["Evaluation"]:
+        """Each fold's network on the same records. The first is the model itself."""
+        return [replace(self, estimates=each, other_folds=()) for each in (self.estimates, *self.other_folds)]
 
     def errors(self, name: str) -> Array:
         return difference(name, self.estimates[name].value, self.truth[name])
@@ -67,7 +75,19 @@ def _own_dataset(model: Model, workdir: PathLike | None, observer: Observer) -> 
             return data
     with suppress(InputError):
         return find_dataset(None, workdir, is_own, observer)
-    raise InputError(f"{model.path}: its dataset {Path(model.card.dataset).name} has moved or changed. Name a dataset.")
+    raise InputError(f"{model.path}: its dataset has moved or changed, or is at a URL. Name a dataset.")
+
+
+def score(model: Model, data: Dataset, rows: Array, device: torch.device, observer: Observer = SILENT) -> Evaluation:
+    """The model and its other folds on the ascending `rows`, whether or not training saw them."""
+    card, labels = model.card, read_labels(data, rows)
+    inputs, estimates = model.inputs(data.features(card.features, rows, model.encode, observer), labels), []
+    for fold in range(card.folds or 1):
+        each = load_model(fold_path(model.path, fold)) if fold else model
+        each.regressor.to(device)
+        estimates.append(each.predict(inputs, observer))
+    truth: dict[str, Array] = {name: labels[name].astype(float) for name in card.targets.names}
+    return Evaluation(model.path, data.path, card, rows, truth, estimates[0], tuple(estimates[1:]))
 
 
 def evaluate(
@@ -85,14 +105,11 @@ def evaluate(
     data.require(card.motions)
     rows = np.arange(data.size)
     if data.source.same_records(card.source):
-        rows = np.setdiff1d(rows, np.flatnonzero(trained.split != TEST))
+        known = len(trained.split)
+        rows = np.concatenate([np.flatnonzero(trained.split[: data.size] == TEST), rows[known + card.fresh_records :]])
         if not len(rows):
             raise InputError(f"{data.path}: training saw all of its records. Simulate with another --seed.")
     elif data.source.vessel != card.source.vessel:
         observer.note(f"The model is for {card.source.vessel.name}, and the dataset of {data.source.vessel.name}.")
     observer.note(f"Evaluating on {len(rows):,} records of {data.path.name} that training never saw")
-    labels = read_labels(data, rows)
-    trained.regressor.to(place)
-    inputs = trained.inputs(data.features(card.features, rows, trained.encode, observer), labels)
-    truth: dict[str, Array] = {name: labels[name].astype(float) for name in card.targets.names}
-    return Evaluation(trained.path, data.path, card, rows, truth, trained.predict(inputs, observer))
+    return score(trained, data, rows, place, observer)

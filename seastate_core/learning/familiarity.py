@@ -1,12 +1,10 @@
 """A few plain measures of a record, whose ranges in training tell whether a model has seen its like."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 import numpy as np
 
 from seastate_core.features.cross import Cross
-from seastate_core.learning.inputs import FLOOR
 from seastate_core.quantities import MOTIONS, Motion
 from seastate_core.settings import Settings
 from seastate_kernels.jit import Array
@@ -23,6 +21,7 @@ MEASURES = {
     "crests": ("is more short-crested", "is more long-crested"),
     "side": ("has waves more from one side", "has waves more from one side"),
 }
+_TERMS = ("psd", "cospectrum", "quadspectrum")
 _TINY = 1e-30
 
 
@@ -40,18 +39,29 @@ class Familiarity(Settings):
 
     cross: Cross
     motions: tuple[Motion, ...]
+    floor: float
     phases: tuple[float, ...]
     ranges: dict[str, tuple[float, float]]
     strangest: float | None = None
 
+    @staticmethod
+    def pack(values: Values) -> Array:
+        """Cross-spectra as one array, on (record, term, motion or pair, band)."""
+        return np.stack([values[name] for name in _TERMS], axis=1)
+
     @classmethod
     def fit(
-        cls, cross: Cross, motions: tuple[Motion, ...], over_training: Callable[[Callable[[Values], Array]], Array],
-        *, scale_free: bool,
-    ) -> "Familiarity":  # fmt: skip
-        real, imag = over_training(_heave_with_roll).mean(axis=0)
-        blank = cls(cross=cross, motions=motions, phases=np.arctan2(imag, real).round(3).tolist(), ranges={})
-        measures = over_training(partial(cls._measures, blank))
+        cls, cross: Cross, motions: tuple[Motion, ...], floor: float, packed: Array, *, scale_free: bool
+    ) -> "Familiarity":
+        values = dict(zip(_TERMS, packed.swapaxes(0, 1), strict=True))
+        real, imag = _heave_with_roll(values).mean(axis=0)
+        blank = cls(
+            cross=cross, motions=motions, floor=floor, phases=np.arctan2(imag, real).round(3).tolist(), ranges={}
+        )
+        parts = (
+            {name: each[first : first + 512] for name, each in values.items()} for first in range(0, len(packed), 512)
+        )
+        measures = np.concatenate([blank._measures(part) for part in parts])
         low, high = measures.min(axis=0), measures.max(axis=0)
         margin = 0.05 * (high - low) + 0.02
         ranges = dict(zip(MEASURES, zip((low - margin).tolist(), (high + margin).tolist(), strict=True), strict=True))
@@ -71,7 +81,7 @@ class Familiarity(Settings):
         # The quietest bands show the sensor's noise. Those above the record's bandwidth are empty, and do not count.
         groups = np.stack([power[:, 0], power[:, 1:].sum(axis=1)], axis=1)[:, [present[0], present[1:].any()]]
         shares = np.sort(np.where(groups > 0, groups / (groups.sum(axis=2, keepdims=True) + _TINY), 1), axis=2)
-        noise = np.log1p(shares[..., : self.cross.bands // 8].mean(axis=2).max(axis=1) / FLOOR)
+        noise = np.log1p(shares[..., : self.cross.bands // 8].mean(axis=2).max(axis=1) / self.floor)
         tilt = coherence = crests = side = np.zeros(len(lead))
         products = (values["cospectrum"] + 1j * values["quadspectrum"]) * widths
         if present[0] and len(self.motions) > 1:

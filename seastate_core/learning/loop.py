@@ -1,125 +1,165 @@
-"""The one training loop."""
+"""The one training loop. It trains a network, or a stack of networks of one shape."""
 
 import math
 import time
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from seastate_core.errors import InputError
+from seastate_core.learning import team
 from seastate_core.learning.card import Epoch, History
 from seastate_core.learning.checkpoint import Checkpoint, State
-from seastate_core.learning.registry import Recipe
-from seastate_core.learning.regressor import Regressor
+from seastate_core.learning.descent import CapturedDescent, Descent
+from seastate_core.learning.feeds import Feed
+from seastate_core.learning.model import Model
+from seastate_core.learning.registry import ARCHITECTURES
+from seastate_core.learning.regressor import Batch, stacked
 from seastate_core.observer import Observer
 
 _WARM_UP = 0.03
 _PROBE_STEPS = 4
 _SECONDS_BETWEEN_CHECKPOINTS = 10.0
+# Batches are gathered and scaled in blocks of about this many numbers.
+_BLOCK = 1 << 21
 
 
 @dataclass(frozen=True)
-class Examples:
-    """Inputs, context and target columns on the training device, and the rows of each split."""
+class Fit:
+    """A model in training, and its records."""
 
-    tensors: tuple[Tensor, Tensor, Tensor]
-    training: Tensor
-    validation: Tensor
-
-    def take(self, rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        inputs, context, targets = (tensor.index_select(0, rows.to(tensor.device)) for tensor in self.tensors)
-        return inputs, context, targets
+    model: Model
+    feed: Feed
 
 
 class Loop:
-    """AdamW under a cosine schedule that ends with the epochs or the time, whichever runs out first."""
+    """Each network of a stack has its own records, order and best epoch, and ends as it would have alone."""
 
-    def __init__(self, regressor: Regressor, examples: Examples, recipe: Recipe) -> None:
-        self.regressor, self.examples, self.recipe = regressor, examples, recipe
-        self.steps = math.ceil(len(examples.training) / recipe.batch)
-        self.optimiser = torch.optim.AdamW(regressor.parameters(), weight_decay=recipe.weight_decay, fused=True)
+    def __init__(self, fits: Sequence[Fit]) -> None:
+        self.fits, self.feed, card = fits, fits[0].feed, fits[0].model.card
+        self.recipe, architecture = card.recipe, ARCHITECTURES[card.architecture]
+        self.batch = max(min(self.recipe.batch, len(self.feed.training)) // team.size(), 1) * team.size()
+        self.steps = len(self.feed.training) // self.batch
+        regressors = [fit.model.regressor for fit in fits]
+        self.regressor = stacked(regressors) if len(fits) > 1 else regressors[0]
+        captured = self.feed.device.type == "cuda" and not (architecture.convolutional or team.in_team())
+        # The papers do not clip gradients, and clipping would tie a stack's networks together.
+        clip = self.recipe.decay is None and not architecture.stacks
+        self.descent = (CapturedDescent if captured else Descent)(self.regressor, self.recipe, clip=clip)
+        numbers = self.batch * len(fits) * self.feed.records.inputs[0].numel()
+        self._steps_a_block = max(_BLOCK // numbers, 1)
+
+    def _together(self, blocks: Iterable[Iterator[Batch]]) -> Iterator[Batch]:
+        for each in zip(*blocks, strict=True):
+            yield Batch(*map(torch.stack, zip(*each, strict=True))) if len(each) > 1 else each[0]
+
+    def _blocks(self, epoch: int) -> Iterator[Iterator[Batch]]:
+        """The scaled batches of an epoch, block by block."""
+        size, axis = self.batch // team.size(), int(len(self.fits) > 1)
+        for block in self._together(fit.feed.blocks(epoch, self.batch, self._steps_a_block) for fit in self.fits):
+            yield map(Batch, *(tensor.split(size, axis) for tensor in self.regressor.scaled(block)))
 
     def _weights(self) -> State:
-        return {name: value.clone() for name, value in self.regressor.state_dict().items()}
+        """Views of the weights, with the networks along the first axis."""
+        return {name: each if len(self.fits) > 1 else each[None] for name, each in self.regressor.state_dict().items()}
 
-    def _backward(self, rows: Tensor) -> Tensor:
-        self.optimiser.zero_grad()
-        loss, squares = self.regressor.losses(*self.examples.take(rows))
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self.regressor.parameters(), 1.0, foreach=True)
-        return squares
+    def _copy(self) -> State:
+        return {name: each.clone() for name, each in self._weights().items()}
 
-    def seconds_a_record(self) -> float:
-        """The time to train on one record, measured without changing the network."""
-        weights, rows, times = self._weights(), self.examples.training[: self.recipe.batch], []
+    def _load(self, weights: State) -> None:
+        for name, each in self._weights().items():
+            each.copy_(weights[name])
+
+    def seconds_a_step(self) -> float:
+        """Measured without changing the network."""
+        weights, times = self._copy(), []
         self.regressor.train()
         for _ in range(_PROBE_STEPS):
             start = time.monotonic()
-            self._backward(rows).tolist()
-            times.append(time.monotonic() - start)
-        self.regressor.load_state_dict(weights)
-        return sorted(times)[1] / len(rows)
+            block = next(self._blocks(0))
+            fed = time.monotonic()
+            self.descent.gradients(next(block)).sum().item()
+            times.append(time.monotonic() - fed + (fed - start) / min(self._steps_a_block, self.steps))
+        self._load(weights)
+        return team.agree(sorted(times)[1])
+
+    def _share(self, epoch: int, done: float) -> float:
+        """Of the recipe's learning rate."""
+        if self.recipe.decay:
+            return self.recipe.decay**epoch
+        return min(done / _WARM_UP, (1 + math.cos(math.pi * min(done, 1))) / 2)
+
+    def _train(
+        self, epoch: int, planned: int, start: float, seconds: float, observer: Observer, *, tight: bool
+    ) -> tuple[list[float], bool]:
+        """Run an epoch. Return each network's mean squared error, and whether the time is up."""
+        self.regressor.train()
+        step, total = 0, torch.zeros(len(self.fits), device=self.feed.device)
+        for block in self._blocks(epoch):
+            elapsed = team.agree((time.monotonic() - start) / seconds)
+            if elapsed >= 1 and step:
+                break
+            squares = []
+            for batch in block:
+                done = max((epoch + (step + 0.5) / self.steps) / planned, elapsed if tight else 0)
+                self.descent.learning_rate.fill_(self._share(epoch, done) * self.recipe.learning_rate)
+                squares.append(self.descent.step(batch))
+                step += 1
+            total += torch.cat(squares, dim=-2).mean(dim=(-2, -1)) * len(squares)
+            observer.progress("Training", min(done, 0.999), 1)
+        return (total / step).tolist(), elapsed >= 1
 
     @torch.inference_mode()
     def _validate(self) -> Tensor:
+        """Scaled mean squared errors on (network, target)."""
         self.regressor.eval()
-        batches = torch.split(self.examples.validation, self.recipe.batch)
-        squares = [self.regressor.losses(*self.examples.take(rows))[1] * len(rows) for rows in batches]
-        return torch.stack(squares).sum(dim=0) / len(self.examples.validation)
+        held_out = self._together(fit.feed.held_out(self.batch * self._steps_a_block) for fit in self.fits)
+        return team.agree(self.regressor.mean_squares(held_out).view(len(self.fits), -1).cpu())
 
-    def _states(self, best: State) -> dict[str, State]:
-        moments = {f"optimiser{index}": state for index, state in self.optimiser.state_dict()["state"].items()}
-        return {"weights": self.regressor.state_dict(), "best": best, **moments}
-
-    def _restore(self, states: dict[str, State]) -> State:
-        self.regressor.load_state_dict(states["weights"])
-        moments = {int(key.removeprefix("optimiser")): states[key] for key in states if key.startswith("optimiser")}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
-        return states["best"]
+    def _after_epoch(self, history: History, training: float, validation: Tensor, seconds: float) -> History:
+        # Of standardised targets, the geometric mean gives a gain of 1% the same worth on each.
+        plain = self.recipe.scaling == "maxabs"
+        score = float(validation.mean() if plain else validation.clamp(min=1e-12).log().mean().exp())
+        if not math.isfinite(score):
+            raise InputError("Training diverged. Train again with another --seed, or a lower learning_rate.")
+        epochs = (*history.epochs, Epoch(training=training, validation=float(validation.mean())))
+        best = {"best": score, "best_epoch": len(epochs)} if history.best is None or score < history.best else {}
+        history = history.model_copy(update={"epochs": epochs, "seconds": seconds, **best})
+        ended = len(epochs) >= min(history.planned, history.best_epoch + self.recipe.patience)
+        return history.model_copy(update={"ended": ended})
 
     def run(
-        self, history: History, seconds: float, checkpoint: Checkpoint, observer: Observer, *, tight: bool
-    ) -> History:
-        """Carry on from `history`, and leave the best weights in the network.
+        self, histories: list[History], seconds: float, checkpoint: Checkpoint, observer: Observer, *, tight: bool
+    ) -> list[History]:
+        """Carry on from `histories` until the epochs or `seconds` run out, and leave each model its best weights.
 
         Only a `tight` schedule follows the clock as well as the steps; any other repeats exactly for a seed.
         """
-        best = self._restore(checkpoint.states) if history.epochs else self._weights()
+        best = self._copy()
+        if checkpoint.states:
+            self._load(checkpoint.states["weights"])
+            for name, each in self.descent.state.items():
+                each.copy_(checkpoint.states["optimiser"][name])
+            best = {name: each.to(self.feed.device) for name, each in checkpoint.states["best"].items()}
         saved = time.monotonic()
-        start, done = saved - history.seconds, 0.0
-        for epoch in range(len(history.epochs), history.planned):
-            torch.manual_seed(history.seed + epoch)
-            self.regressor.train()
-            order = self.examples.training[torch.randperm(len(self.examples.training))]
-            squares: list[Tensor] = []
-            for step, rows in enumerate(order.tensor_split(self.steps)):
-                elapsed = (time.monotonic() - start) / seconds
-                done = (epoch + (step + 0.5) / self.steps) / history.planned
-                done = max(done, elapsed) if tight or elapsed >= 1 else done
-                if done >= 1 and squares:
-                    break
-                share = min(done / _WARM_UP, (1 + math.cos(math.pi * min(done, 1))) / 2)
-                self.optimiser.param_groups[0]["lr"] = share * self.recipe.learning_rate
-                squares.append(self._backward(rows))
-                self.optimiser.step()
-                observer.progress("Training", min(done, 1), 1)
-
-            validation = self._validate()
-            # The geometric mean gives a gain of 1% the same worth on every target.
-            score = float(validation.clamp(min=1e-12).log().mean().exp())
-            if not math.isfinite(score):
-                raise InputError("Training diverged. Train again with another --seed.")
-            errors = Epoch(training=float(torch.stack(squares).mean()), validation=float(validation.mean()))
-            update = {"epochs": (*history.epochs, errors), "seconds": time.monotonic() - start}
-            if history.best is None or score < history.best:
-                best, update = self._weights(), update | {"best": score, "best_epoch": epoch + 1}
-            history = history.model_copy(update=update)
-            if done >= 1 or epoch + 1 - history.best_epoch >= self.recipe.patience:
-                break
-            if time.monotonic() - saved >= _SECONDS_BETWEEN_CHECKPOINTS:
-                checkpoint.save(history, self._states(best))
+        start = saved - max(history.seconds for history in histories)
+        while going := [member for member, history in enumerate(histories) if not history.ended]:
+            epoch, planned = len(histories[going[0]].epochs), histories[0].planned
+            training, late = self._train(epoch, planned, start, seconds, observer, tight=tight)
+            validation, weights = self._validate(), self._weights()
+            for member in going:
+                took = time.monotonic() - start
+                history = self._after_epoch(histories[member], training[member], validation[member], took)
+                histories[member] = history.model_copy(update={"ended": history.ended or late})
+                if history.best_epoch == epoch + 1:
+                    for name, each in weights.items():
+                        best[name][member] = each[member]
+            if time.monotonic() - saved >= _SECONDS_BETWEEN_CHECKPOINTS or all(each.ended for each in histories):
+                checkpoint.save(histories, {"weights": weights, "best": best, "optimiser": self.descent.state})
                 saved = time.monotonic()
         observer.progress("Training", 1, 1)
-        self.regressor.load_state_dict(best)
-        return history
+        for member, fit in enumerate(self.fits):
+            fit.model.regressor.load_state_dict({name: each[member] for name, each in best.items()})
+        return histories

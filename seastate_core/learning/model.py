@@ -12,8 +12,7 @@ from safetensors.torch import load_file, save
 
 from seastate_core.errors import InputError, require_one_of
 from seastate_core.learning.card import Card
-from seastate_core.learning.inputs import encode, encode_context
-from seastate_core.learning.networks.shape import Shape
+from seastate_core.learning.inputs import encode_context
 from seastate_core.learning.registry import ARCHITECTURES
 from seastate_core.learning.regressor import Regressor
 from seastate_core.learning.targets import Interval
@@ -26,7 +25,6 @@ from seastate_kernels.jit import Array
 FORMAT_VERSION = 1
 MARKER = "model.json"
 _WEIGHTS, _SPLIT = "weights.safetensors", "split.safetensors"
-TRAINING, VALIDATION, TEST = range(3)
 
 
 class Inputs(NamedTuple):
@@ -43,11 +41,10 @@ class Model:
     def __init__(self, card: Card, split: Array, path: Path) -> None:
         require_one_of("a network", card.architecture, ARCHITECTURES)
         self.card, self.split, self.path = card, split, path
-        shape = Shape(card.input_shape, len(card.context), card.targets.widths, card.attention)
-        self.regressor = Regressor(ARCHITECTURES[card.architecture], shape)
+        self.regressor = Regressor(ARCHITECTURES[card.architecture], card.shape)
 
     def encode(self, features: Mapping[str, Array]) -> Array:
-        return encode(self.card.features, self.card.motions, features)
+        return self.card.encode(features)
 
     def inputs(self, encoded: Array, labels: Mapping[str, Array]) -> Inputs:
         values = torch.from_numpy(np.asarray(encoded, np.float32))
@@ -77,12 +74,17 @@ class Model:
         return self.card.targets.decode(*self.columns(inputs, observer), self.card.interval_factors, inputs.log_size)
 
     def save(self, folder: Path) -> None:
-        folder.mkdir()
+        folder.mkdir(parents=True)
         weights = {name: tensor.cpu().clone() for name, tensor in self.regressor.state_dict().items()}
         (folder / _WEIGHTS).write_bytes(save(weights))
         (folder / _SPLIT).write_bytes(save({"split": torch.from_numpy(self.split)}))
         card = {"format_version": FORMAT_VERSION, **self.card.model_dump(mode="json")}
         (folder / MARKER).write_text(json.dumps(card, indent=1), encoding="utf-8")
+
+
+def fold_path(path: Path, fold: int) -> Path:
+    """A model's folder is its first fold's, and holds the others."""
+    return path / f"fold-{fold + 1}" if fold else path
 
 
 def load_model(path: PathLike) -> Model:

@@ -1,90 +1,81 @@
-"""From a dataset to an untrained model and its examples. Nothing is fitted on any split but training."""
+"""From a dataset to untrained models, one a fold, and their records. Nothing is fitted on the test split."""
 
 import os
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from seastate_core.datasets.dataset import Dataset
-from seastate_core.errors import InputError, require_one_of
+from seastate_core.datasets.folders import is_url
+from seastate_core.datasets.source import Source
+from seastate_core.errors import InputError
 from seastate_core.features.base import Motions
 from seastate_core.features.cross import Cross
 from seastate_core.features.peaks import Peaks
 from seastate_core.features.series import Series
 from seastate_core.learning.card import Card, History
+from seastate_core.learning.choice import Choice
 from seastate_core.learning.familiarity import Familiarity
-from seastate_core.learning.inputs import AnyFeatures, encode
-from seastate_core.learning.model import TEST, TRAINING, VALIDATION, Inputs, Model
-from seastate_core.learning.networks.shape import ATTENTIONS
+from seastate_core.learning.feeds import Feed
+from seastate_core.learning.fresh import FreshFeed
+from seastate_core.learning.inputs import AnyFeatures, Encoding
+from seastate_core.learning.loop import Fit
+from seastate_core.learning.model import Inputs, Model, fold_path
+from seastate_core.learning.networks.convolution import SAMPLES_A_STEP
+from seastate_core.learning.networks.mlp import ordinates_for
 from seastate_core.learning.registry import ARCHITECTURES
+from seastate_core.learning.regressor import Batch
+from seastate_core.learning.splits import TEST, TRAINING, VALIDATION, splits
 from seastate_core.learning.targets import Targets
 from seastate_core.observer import Observer
-from seastate_core.quantities import MOTIONS, TARGETS, Motion
-from seastate_core.settings import Settings
+from seastate_core.quantities import MOTIONS, TARGETS
+from seastate_core.waves.sea import Sensor
 from seastate_kernels.jit import Array
 
 FEWEST_RECORDS = 20
-_FEWEST_SPECTRA = 30
 _CONTEXT = ("speed", "window", "bandwidth")
-_FAMILIAR_RECORDS = 16384
+_FAMILIAR_RECORDS, _SCALER_RECORDS = 16384, 8192
+# The first hides a sensor's noise, which differs from log to log. The second is for seas without any.
+_FLOOR, _CLEAN_FLOOR = 1e-4, 1e-6
+# The records stay on a GPU if they leave most of it free.
+_RESIDENT_SHARE = 0.4
 
 
-class Choice(Settings):
-    """The network that the user asks for. No `motions` are all that the dataset has, and no `targets` the sea's."""
+@dataclass(frozen=True)
+class Prepared:
+    """`inputs` and `labels` are those of the records outside the test split, in their order."""
 
-    architecture: str
-    attention: str
-    motions: tuple[Motion, ...]
-    targets: tuple[str, ...]
-
-    @classmethod
-    def checked(cls, arch: str, attn: str, motions: Sequence[str], targets: Sequence[str]) -> "Choice":
-        require_one_of("a network", arch, ARCHITECTURES)
-        require_one_of("a kind of attention", attn, ATTENTIONS)
-        if attn != "none" and not ARCHITECTURES[arch].has_attention:
-            takers = [name for name, architecture in ARCHITECTURES.items() if architecture.has_attention]
-            raise InputError(f"{arch} has no attention. --attn goes with {', '.join(takers)}.")
-        for motion in motions:
-            require_one_of("a motion", motion, MOTIONS)
-        for target in targets:
-            require_one_of("a target", target, TARGETS)
-        ordered = tuple(motion for motion in MOTIONS if motion in motions)
-        names = tuple(dict.fromkeys(targets))
-        return cls(architecture=arch, attention=attn, motions=ordered, targets=names)
+    fits: list[Fit]
+    inputs: Inputs
+    labels: dict[str, Array]
 
 
 def read_labels(data: Dataset, rows: Array) -> dict[str, Array]:
     return {name: data.read(name)[rows] for name in (*TARGETS, *_CONTEXT)}
 
 
-def _split(data: Dataset, seed: int, observer: Observer) -> Array:
-    """Each record's split. Records made from one measured spectrum stay together."""
-    groups = np.arange(data.size)
-    if data.source.sea.spectra:
-        spectra, owners = np.unique(data.read("spectrum"), return_inverse=True)
-        groups = owners if len(spectra) >= _FEWEST_SPECTRA else groups
-        shared = "" if groups is owners else ": too few to hold any out, so scores and intervals will flatter the model"
-        observer.note(f"The records come from {len(spectra):,} spectra{shared}")
-    order = np.random.default_rng(seed).permutation(groups.max() + 1)
-    split, held_out = np.full(len(order), TRAINING, np.int8), len(order) // 10
-    split[order[:held_out]], split[order[held_out : 2 * held_out]] = TEST, VALIDATION
-    return split[groups]
-
-
 def _cross(data: Dataset) -> Cross:
     return Cross(**data.stored["cross"]) if "cross" in data.stored else Cross.for_sea(data.source.sea)
 
 
-def _features(kind: str, data: Dataset, training: Array) -> AnyFeatures:
+def _features(choice: Choice, data: Dataset, training: Array) -> AnyFeatures:
+    kind = ARCHITECTURES[choice.architecture].features
     if kind == "cross":
         return _cross(data)
     if kind == "peaks":
         return Peaks(**data.stored["peaks"]) if "peaks" in data.stored else Peaks.for_sea(data.source.sea)
-    rows = training[: 16 * data.source.group]
+    sea, rows = data.source.sea, training[: 16 * data.source.group]
     groups = [motions.series for motions in data.motions(range(rows[-1] + 1), rows)]
-    return Series.for_sample(Motions.whole(np.concatenate(groups, axis=1), data.source.sea.rate))
+    rate = choice.layers.rate or Series.for_sample(Motions.whole(np.concatenate(groups, axis=1), sea.rate)).rate
+    samples = min(choice.layers.samples, round(sea.samples * rate / sea.rate))
+    if rate > sea.rate or samples < 3 * SAMPLES_A_STEP:
+        raise InputError(
+            f"{data.path}: cannot give {choice.layers.samples} samples at {rate:.3g} Hz. Set another rate."
+        )
+    return Series(rate=rate, length=samples // SAMPLES_A_STEP * SAMPLES_A_STEP)
 
 
 def _targets(choice: Choice, data: Dataset, varying: Mapping[str, bool]) -> Targets:
@@ -99,46 +90,92 @@ def _targets(choice: Choice, data: Dataset, varying: Mapping[str, bool]) -> Targ
     return Targets(names=names, relative=relative, heading_range=sea.half_circle)
 
 
-def prepare(
-    choice: Choice, data: Dataset, history: History, path: Path, observer: Observer
-) -> tuple[Model, Inputs, dict[str, Array]]:
-    """An untrained model, and the inputs and labels of its training and validation records, in their order."""
+def _with_motions(choice: Choice, data: Dataset) -> Choice:
     if data.size < FEWEST_RECORDS:
         raise InputError(f"{data.path}: has {data.size} records. Training needs at least {FEWEST_RECORDS}.")
     data.require(choice.motions)
     motions = choice.motions or tuple(motion for motion in MOTIONS if motion in data.source.motions)
     if not motions:
         raise InputError(f"{data.path}: has none of heave, roll and pitch, which the networks take.")
-    choice = choice.model_copy(update={"motions": motions})
-    architecture, split = ARCHITECTURES[choice.architecture], _split(data, history.seed, observer)
-    rows, training = np.flatnonzero(split != TEST), np.flatnonzero(split == TRAINING)
-    labels = read_labels(data, rows)
-    seen = {name: values[split[rows] == TRAINING] for name, values in labels.items()}
+    return choice.model_copy(update={"motions": motions})
+
+
+def _card(choice: Choice, data: Dataset, training: Array, seed: int, observer: Observer) -> Card:
+    seen = read_labels(data, training)
     ranges = {name: (float(values.min()), float(values.max())) for name, values in seen.items()}
     varying = {name: high - low > 1e-3 for name, (low, high) in ranges.items()}
-    targets = _targets(choice, data, varying)
-
-    features, cross = _features(architecture.features, data, training), _cross(data)
+    targets, features, cross = _targets(choice, data, varying), _features(choice, data, training), _cross(data)
     if isinstance(features, Series):
         observer.note(f"The network sees {features.length} samples at {features.rate:.3g} Hz at a time")
     elif not data.holds(features):
         observer.note(f"Computing {features.kind} features. `seastate features` would store them for next time.")
-    encoded = data.features(features, rows, partial(encode, features, choice.motions), observer)
-    over_training = partial(data.features, cross, training[:_FAMILIAR_RECORDS])
-    last = features.length if isinstance(features, Series) else encoded.shape[-1] - targets.relative
-    card = Card(
+    spectra = data.features(cross, training[:_FAMILIAR_RECORDS], Familiarity.pack)
+    floor = _CLEAN_FLOOR if data.source.sea.sensor == Sensor() else _FLOOR
+    return Card(
         architecture=choice.architecture,
         attention=choice.attention,
+        layers=choice.layers if isinstance(features, Series) else None,
         motions=choice.motions,
         features=features,
-        input_shape=(*encoded.shape[1:-1], last),
+        encoding=Encoding(ordinates=max(map(ordinates_for, targets.names)), floor=floor),
+        input_shape=(),
         context=[name for name in _CONTEXT if varying[name] and (name == "speed" or features.kind == "cross")],
         targets=targets,
         source=data.source,
-        dataset=Path(os.path.relpath(data.path.resolve(), path.resolve())).as_posix(),
+        dataset="",
         ranges=ranges,
-        familiarity=Familiarity.fit(cross, motions, over_training, scale_free=targets.relative),
-        history=history,
+        familiarity=Familiarity.fit(cross, choice.motions, floor, spectra, scale_free=targets.relative),
+        recipe=choice.recipe(len(choice.motions), targets.names[0]),
+        records=len(training),
+        fresh=False,
+        folds=None,
+        history=History(seed=seed),
     )
-    model = Model(card, split, path)
-    return model, model.inputs(encoded, labels), labels
+
+
+def _way_to(data: Dataset, folder: Path) -> str:
+    if is_url(data.location):
+        # A URL may hold a password, and models are passed around.
+        return ""
+    return Path(os.path.relpath(data.path.resolve(), folder.resolve())).as_posix()
+
+
+def _placed(records: Batch, device: torch.device) -> Batch:
+    fits = device.type == "cuda" and records.inputs.nbytes < _RESIDENT_SHARE * torch.cuda.mem_get_info(device)[0]
+    return Batch(*(tensor.to(device) for tensor in records)) if fits else records
+
+
+def prepare(
+    choice: Choice,
+    data: Dataset,
+    seed: int,
+    path: Path,
+    device: torch.device,
+    observer: Observer,
+    fresh: Source | None = None,
+) -> Prepared:
+    """With a `fresh` source, the networks train on its records beyond those of the dataset."""
+    choice, roles = _with_motions(choice, data), splits(data, seed, choice.folds, observer)
+    rows = np.flatnonzero(roles[0] != TEST)
+    card, labels = _card(choice, data, np.flatnonzero(roles[0] == TRAINING), seed, observer), read_labels(data, rows)
+    encoded = data.features(card.features, rows, card.encode, observer)
+    stretch = card.features.length if isinstance(card.features, Series) else 0
+    shape = (*encoded.shape[1:-1], stretch or encoded.shape[-1] - card.targets.relative)
+
+    models = []
+    for fold, role in enumerate(roles):
+        folder = fold_path(path, fold)
+        torch.manual_seed(seed + fold)
+        own = {"input_shape": shape, "dataset": _way_to(data, folder), "folds": None if fold else choice.folds}
+        models.append(Model(card.model_copy(update=own | {"fresh": bool(fresh)}), role, folder))
+    inputs = models[0].inputs(encoded, labels)
+    columns = torch.from_numpy(card.targets.encode(labels, inputs.log_size))
+    records, fits = _placed(Batch(inputs.values, inputs.context, columns), device), []
+    for fold, model in enumerate(models):
+        parts = (torch.from_numpy(np.flatnonzero(model.split[rows] == role)) for role in (TRAINING, VALIDATION))
+        fed = (records, next(parts), next(parts), stretch, (seed, fold), device)
+        feed = FreshFeed(*fed, fresh, model) if fresh else Feed(*fed)
+        sample = feed.take(feed.training[:_SCALER_RECORDS])
+        model.regressor.to(device).fit_scalers(sample, maxabs=card.recipe.scaling == "maxabs")
+        fits.append(Fit(model, feed))
+    return Prepared(fits, inputs, labels)

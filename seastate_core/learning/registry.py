@@ -12,40 +12,51 @@ from seastate_core.learning.networks.rescnn import ResCnn
 from seastate_core.learning.networks.rescnn_sp import ResCnnSp
 from seastate_core.learning.networks.shape import Shape
 from seastate_core.learning.networks.spectral import Spectral
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """`epochs` is the most that are worth running, and `patience` how many may pass with no gain."""
-
-    batch: int
-    learning_rate: float
-    epochs: int
-    patience: int
-    weight_decay: float = 0.0
+from seastate_core.learning.recipe import Recipe
 
 
 @dataclass(frozen=True)
 class Architecture:
+    """`paper` gives its paper's recipe for a number of motions and a target.
+
+    A network that `stacks` takes tensors with a further first axis, so that several train as one.
+    """
+
     build: Callable[[Shape], nn.Module]
     features: Literal["peaks", "cross", "series"]
     recipe: Recipe
-    has_attention: bool = False
+    paper: Callable[[int, str], Recipe] | None = None
+    stacks: bool = False
 
     @property
     def scale_free(self) -> bool:
         """Whether it sees the motions only relative to their size, and gives Hs relative to that too."""
         return self.features == "cross"
 
+    @property
+    def convolutional(self) -> bool:
+        return self.features == "series"
 
+
+def _usv_paper(motions: int, target: str) -> Recipe:
+    """Tables 8 and 9."""
+    batch = 16 if (motions == 1) == (target == "wave_heading") else 32
+    return Recipe(batch=batch, learning_rate=1e-3, epochs=100, patience=100, decay=1)
+
+
+def _yukun_paper(_motions: int, _target: str) -> Recipe:
+    """Section 3.2."""
+    return Recipe(batch=300, learning_rate=5e-4, epochs=200, patience=15, decay=0.995, scaling="maxabs")
+
+
+_PERCEPTRON = Recipe(batch=128, learning_rate=4e-3, epochs=100, patience=40)
 _CONVOLUTION = Recipe(batch=64, learning_rate=2e-3, epochs=200, patience=30, weight_decay=0.01)
+_SPECTRAL = Recipe(batch=256, learning_rate=4e-3, epochs=60, patience=60, weight_decay=0.1)
 
 ARCHITECTURES = {
-    "mlp": Architecture(Mlp, "peaks", Recipe(batch=128, learning_rate=4e-3, epochs=100, patience=40)),
-    "rescnn": Architecture(ResCnn, "series", _CONVOLUTION, has_attention=True),
-    "rescnn-sp": Architecture(ResCnnSp, "series", _CONVOLUTION, has_attention=True),
-    "mlstm": Architecture(Mlstm, "series", _CONVOLUTION, has_attention=True),
-    "spectral": Architecture(
-        Spectral, "cross", Recipe(batch=256, learning_rate=2e-3, epochs=60, patience=30, weight_decay=0.1)
-    ),
+    "mlp": Architecture(Mlp, "peaks", _PERCEPTRON, _usv_paper, stacks=True),
+    "rescnn": Architecture(ResCnn, "series", _CONVOLUTION, _yukun_paper),
+    "rescnn-sp": Architecture(ResCnnSp, "series", _CONVOLUTION, _yukun_paper),
+    "mlstm": Architecture(Mlstm, "series", _CONVOLUTION, _yukun_paper),
+    "spectral": Architecture(Spectral, "cross", _SPECTRAL),
 }

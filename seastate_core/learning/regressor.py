@@ -1,6 +1,9 @@
 """A network with its scalers."""
 
+import copy
 import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,76 +15,100 @@ from seastate_core.learning.registry import Architecture
 _LEAST_DEVIATION = 0.3
 
 
+class Batch(NamedTuple):
+    inputs: Tensor
+    context: Tensor
+    targets: Tensor
+
+
 class _Scaler(nn.Module):
     mean: Tensor
     deviation: Tensor
 
     def __init__(self, *shape: int) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(shape))
-        self.register_buffer("deviation", torch.ones(shape))
+        self.register_buffer("mean", torch.zeros(1, *shape))
+        self.register_buffer("deviation", torch.ones(1, *shape))
 
-    def fit(self, values: Tensor, least: float) -> None:
-        """Standardise over the first axis, and over any other along which the scaler has one value."""
+    def fit(self, values: Tensor, least: float, *, maxabs: bool) -> None:
+        """Scale over every axis along which the scaler has one value."""
         if self.mean.numel():
-            axes = [0, *(axis + 1 for axis, size in enumerate(self.mean.shape) if size == 1)]
+            axes = [axis for axis, size in enumerate(self.mean.shape) if size == 1]
             deviation, mean = torch.std_mean(values, dim=axes, keepdim=True)
-            self.mean.copy_(mean[0])
-            self.deviation.copy_(deviation[0].clamp(min=least))
+            self.mean.copy_(0 * mean if maxabs else mean)
+            self.deviation.copy_((values.abs().amax(axes, keepdim=True) if maxabs else deviation).clamp(min=least))
 
     def forward(self, values: Tensor) -> Tensor:
-        return (values - self.mean) / self.deviation
+        return (values - self.mean).div_(self.deviation)
 
 
 class Regressor(nn.Module):
-    """Takes unscaled inputs. Series may be longer than the network's input, which then sees stretches of them."""
+    """Series may be longer than the network's input, which then sees stretches of them."""
 
     owners: Tensor
 
     def __init__(self, architecture: Architecture, shape: Shape) -> None:
         super().__init__()
         self.network = architecture.build(shape)
-        self.stretch = shape.inputs[1] if architecture.features == "series" else 0
+        self.stretch = shape.inputs[1] if architecture.convolutional else 0
         self.inputs = _Scaler(*((shape.inputs[0], 1) if self.stretch else shape.inputs))
         self.context, self.targets = _Scaler(shape.context), _Scaler(shape.outputs)
         # Averages each target's columns.
-        owners = torch.block_diag(*(torch.full((width, 1), 1 / width) for width in shape.targets.values()))  # type: ignore[no-untyped-call]
+        owners = torch.block_diag(*(torch.full((width, 1), 1 / width) for width in shape.targets.values()))
         self.register_buffer("owners", owners, persistent=False)
 
-    def fit_scalers(self, inputs: Tensor, context: Tensor, targets: Tensor) -> None:
-        self.inputs.fit(inputs, 1e-9 if self.stretch else _LEAST_DEVIATION)
-        self.context.fit(context, 1e-6)
-        self.targets.fit(targets, 1e-6)
+    def fit_scalers(self, batch: Batch, *, maxabs: bool) -> None:
+        self.inputs.fit(batch.inputs, 1e-9 if self.stretch else _LEAST_DEVIATION, maxabs=maxabs)
+        self.context.fit(batch.context, 1e-6, maxabs=maxabs)
+        self.targets.fit(batch.targets, 1e-6, maxabs=maxabs)
 
-    def forward(self, inputs: Tensor, context: Tensor) -> tuple[Tensor, Tensor | None]:
-        """The scaled columns and, from a network that has them, the logarithms of the targets' errors."""
-        output = self.network(self.inputs(inputs), self.context(context))
-        columns = len(self.owners)
-        return output[:, :columns], output[:, columns:].clamp(-7, 3) if output.shape[1] > columns else None
+    def scaled(self, batch: Batch) -> Batch:
+        return Batch(self.inputs(batch.inputs), self.context(batch.context), self.targets(batch.targets))
 
-    def losses(self, inputs: Tensor, context: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """The loss to descend, and each target's scaled mean squared error. Training sees a random stretch."""
-        if self.stretch:
-            stretches = inputs.unfold(2, self.stretch, 1)
-            starts = torch.randint(stretches.shape[2] if self.training else 1, (len(inputs),))
-            inputs = stretches[torch.arange(len(inputs)), :, starts]
-        columns, log_errors = self(inputs, context)
-        squares = (columns - self.targets(targets)).square() @ self.owners
-        loss = squares
+    def _outputs(self, inputs: Tensor, context: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The columns and, from a network that has them, the logarithms of the targets' errors. All are scaled."""
+        output, columns = self.network(inputs, context), len(self.owners)
+        if output.shape[-1] == columns:
+            return output, None
+        return output[..., :columns], output[..., columns:].clamp(-7, 3)
+
+    def _squares(self, columns: Tensor, targets: Tensor) -> Tensor:
+        squares = nn.functional.mse_loss(columns, targets, reduction="none")
+        return squares if self.owners.shape[0] == self.owners.shape[1] else squares @ self.owners
+
+    def forward(self, inputs: Tensor, context: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+        """From a scaled batch: the loss to descend, and each record's and target's squared error."""
+        columns, log_errors = self._outputs(inputs, context)
+        loss = squares = self._squares(columns, targets)
         if log_errors is not None:
             # The Gaussian likelihood times the error: hard records still count, and no target drowns another.
             loss = (log_errors + squares / 2 * torch.exp(-2 * log_errors)) * log_errors.detach().exp()
-        return loss.mean(), squares.detach().mean(dim=0)
+        # The networks of a stack each get the gradient that they would alone.
+        return loss.sum() / loss.shape[-2:].numel(), squares.detach()
+
+    def _averaged(self, inputs: Tensor, context: Tensor) -> tuple[Tensor, Tensor | None]:
+        inputs, context = self.inputs(inputs), self.context(context)
+        if not self.stretch:
+            return self._outputs(inputs, context)
+        starts = torch.linspace(0, inputs.shape[2] - self.stretch, math.ceil(inputs.shape[2] / self.stretch))
+        pieces = [inputs[..., start : start + self.stretch] for start in starts.long().tolist()]
+        return torch.stack([self._outputs(piece, context)[0] for piece in pieces]).mean(dim=0), None
+
+    def mean_squares(self, batches: Iterable[Batch]) -> Tensor:
+        """Each target's scaled mean squared error over whole, unscaled records."""
+        squares = [self._squares(self._averaged(*batch[:2])[0], self.targets(batch.targets)) for batch in batches]
+        return torch.cat(squares, dim=-2).mean(dim=-2)
 
     def predict(self, inputs: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         """Unscaled columns, averaged over stretches that cover the series, and each target's relative error."""
-        pieces = [inputs]
-        if self.stretch:
-            spare = inputs.shape[2] - self.stretch
-            starts = torch.linspace(0, spare, math.ceil(inputs.shape[2] / self.stretch)).long().tolist()
-            pieces = [inputs[..., start : start + self.stretch] for start in starts]
-        outputs = [self(piece, context) for piece in pieces]
-        columns = torch.stack([output[0] for output in outputs]).mean(dim=0)
-        log_errors = outputs[0][1]
+        columns, log_errors = self._averaged(inputs, context)
         errors = torch.ones_like(columns @ self.owners) if log_errors is None else log_errors.exp()
         return columns * self.targets.deviation + self.targets.mean, errors
+
+
+def stacked(regressors: Sequence[Regressor]) -> Regressor:
+    """One regressor whose every weight, input and output has the `regressors` along a further first axis."""
+    stack, states = copy.deepcopy(regressors[0]), [regressor.state_dict() for regressor in regressors]
+    for name, tensor in stack.state_dict(keep_vars=True).items():
+        tensor.data = torch.stack([state[name] for state in states])
+    return stack

@@ -9,7 +9,7 @@ from seastate_cli.options import Device, Json, Overwrite, Report, Workdir
 
 def evaluate(
     model: Annotated[Path | None, Argument(help="A model. Default: the newest in the work folder.")] = None,
-    dataset: Annotated[Path | None, Argument(help="A dataset. Default: the model's own test split.")] = None,
+    dataset: Annotated[str | None, Argument(help="A dataset. Default: the model's own test split.")] = None,
     as_json: Json = False,
     report: Report = None,
     device: Device = "auto",
@@ -30,6 +30,7 @@ def evaluate(
             write_report(evaluation, report, overwrite=overwrite)
             terminal.note(f"Wrote {report}")
     if as_json:
-        echo(json.dumps({"n": evaluation.n, "metrics": evaluation.metrics}, indent=2))
+        folds = {"folds": [fold.metrics for fold in evaluation.folds]} if evaluation.other_folds else {}
+        echo(json.dumps({"n": evaluation.n, "metrics": evaluation.metrics, **folds}, indent=2))
     else:
         show_table(score_table(evaluation))

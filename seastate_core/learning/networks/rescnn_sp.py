@@ -3,18 +3,21 @@
 import torch
 from torch import Tensor, nn
 
-from seastate_core.learning.networks.convolution import CHANNELS, ConvolutionBlocks, with_context
+from seastate_core.learning.networks.convolution import ConvolutionBlocks, with_context
 from seastate_core.learning.networks.shape import Shape
 
 
 class ResCnnSp(nn.Module):
+    """The paper's "pooling kernel" is taken as the pooled length, since a kernel of 1 would pool nothing."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.blocks = ConvolutionBlocks(shape, excite=True)
-        self.head = nn.Sequential(nn.Linear(3 * CHANNELS, 32), nn.ReLU(), nn.Linear(32, shape.outputs))
+        self.blocks, self.parts = ConvolutionBlocks(shape, excite=True), shape.layers.pooling
+        pooled, dense = 3 * self.parts * shape.layers.filters3, shape.layers.dense or 32
+        self.head = nn.Sequential(nn.Linear(pooled, dense), nn.ReLU(), nn.Linear(dense, shape.outputs))
 
     def forward(self, series: Tensor, context: Tensor) -> Tensor:
-        features = self.blocks(with_context(series, context))
-        pooled = [features.amax(dim=2), features.amin(dim=2), features.mean(dim=2)]
+        parts = self.blocks(with_context(series, context)).tensor_split(self.parts, dim=1)
+        pooled = [pool(part, dim=1) for part in parts for pool in (torch.amax, torch.amin, torch.mean)]
         output: Tensor = self.head(torch.cat(pooled, dim=1))
         return output

@@ -10,10 +10,13 @@ from safetensors.numpy import load_file
 
 import seastate_core as seastate
 from seastate_core import InputError
-from seastate_core.learning.model import TEST, TRAINING, load_model
+from seastate_core.datasets.dataset import Dataset
+from seastate_core.learning.fresh import FreshFeed
+from seastate_core.learning.model import load_model
 from seastate_core.learning.networks.attention import CrossAttention
-from seastate_core.learning.networks.mlp import Mlp
+from seastate_core.learning.networks.mlp import Dense, Mlp
 from seastate_core.learning.networks.shape import Shape
+from seastate_core.learning.splits import TEST, TRAINING
 
 
 class Notes(seastate.Observer):
@@ -27,7 +30,9 @@ class Notes(seastate.Observer):
 @pytest.mark.parametrize("attn", ["none", "ca", "resca"])
 @pytest.mark.parametrize("arch", ["rescnn", "rescnn-sp", "mlstm"])
 def test_each_convolutional_network_learns_the_height(usv_series, arch, attn):
-    model = seastate.train(usv_series, arch=arch, attn=attn, targets=["hs"], epochs=6, seed=0)
+    model = seastate.train(
+        usv_series, arch=arch, attn=attn, targets=["hs"], epochs=6, seed=0, settings={"samples": 288, "batch": 32}
+    )
     assert seastate.evaluate(model).metrics["hs"]["nse"] > 0.5
 
 
@@ -51,8 +56,7 @@ def test_intervals_cover_nine_in_ten_unseen_records(open_model):
 def test_the_mlp_has_the_layers_of_the_papers_tables():
     mlp = Mlp(Shape((3, 161), 1, {"hs": 1, "wave_heading": 1}))
     shapes = [
-        [tuple(layer.weight.shape) for layer in net.modules() if isinstance(layer, torch.nn.Linear)]
-        for net in mlp.networks
+        [tuple(layer.weight.T.shape) for layer in net.modules() if isinstance(layer, Dense)] for net in mlp.networks
     ]
     trunk = [(32, 3 * 16 + 3 + 1), (32, 32), (16, 32), (1, 16)]
     assert shapes == [[(16, 60)] * 3 + trunk, [(16, 160)] * 3 + trunk]
@@ -61,14 +65,17 @@ def test_the_mlp_has_the_layers_of_the_papers_tables():
 @pytest.mark.parametrize("residual", [False, True])
 def test_cross_attention_agrees_with_torchs_multihead_attention(residual):
     torch.manual_seed(0)
-    ours, theirs = CrossAttention(128, 10, residual=residual), torch.nn.MultiheadAttention(128, 2, batch_first=True)
-    x, y = torch.randn(2, 1, 128, 10)
+    ours, theirs = (
+        CrossAttention(128, 128, 10, residual=residual),
+        torch.nn.MultiheadAttention(128, 2, batch_first=True),
+    )
+    x, y = torch.randn(2, 1, 10, 128)
     with torch.no_grad():
         ours.bias.normal_()
         theirs.in_proj_weight.copy_(torch.cat([ours.query.weight, ours.key.weight, ours.value.weight]))
         theirs.in_proj_bias.copy_(torch.cat([ours.query.bias, ours.key.bias, ours.value.bias]))
         theirs.out_proj.load_state_dict(ours.project.state_dict())
-        expected = theirs(x.mT, y.mT, y.mT, attn_mask=ours.bias)[0].mT + residual * y
+        expected = theirs(x, y, y, attn_mask=ours.bias[0])[0] + residual * y
         torch.testing.assert_close(ours(x, y), expected)
 
 
@@ -77,9 +84,9 @@ def test_scalers_are_fitted_on_the_training_split_alone(usv_series):
     training = xr.open_zarr(usv_series).isel(record=load_model(path).split == TRAINING)
     weights = load_file(path / "weights.safetensors")
     np.testing.assert_allclose(
-        weights["targets.mean"], [training[name].mean() for name in ("hs", "t1", "wave_heading")], rtol=1e-5
+        weights["targets.mean"][0], [training[name].mean() for name in ("hs", "t1", "wave_heading")], rtol=1e-5
     )
-    np.testing.assert_allclose(weights["context.mean"], [training.speed.mean()], rtol=1e-5)
+    np.testing.assert_allclose(weights["context.mean"][0], [training.speed.mean()], rtol=1e-5)
 
 
 def test_speed_is_an_input_only_where_it_varies(paper_model, buoy_model):
@@ -112,7 +119,7 @@ def test_evaluation_leaves_out_what_training_saw_in_any_dataset(paper_model):
 def test_an_interrupted_training_resumes_to_the_same_weights(usv_series, tmp_path, monkeypatch):
     class Interrupt(seastate.Observer):
         def progress(self, task, done, total):
-            if task == "Training" and done > 0.6:
+            if task == "Training" and done > 0.7:
                 raise KeyboardInterrupt
 
     monkeypatch.setattr("seastate_core.learning.loop._SECONDS_BETWEEN_CHECKPOINTS", 0)
@@ -129,7 +136,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(usv_series, tmp_pat
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     dataset = seastate.simulate("buoy", 40, series=False, seed=0)
     history = load_model(seastate.train(dataset, epochs=2000, seed=0)).card.history
-    assert len(history.epochs) == history.best_epoch + 30 < 2000
+    assert len(history.epochs) == history.best_epoch + 60 < 2000
 
 
 def test_max_minutes_ends_a_training_by_the_clock(usv_series, monkeypatch):
@@ -163,3 +170,25 @@ def test_a_damaged_or_newer_model_is_refused(paper_model, tmp_path):
     (copy / "model.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(InputError, match="Upgrade"):
         load_model(copy)
+
+
+def test_inputs_mapped_from_a_file_train_the_same_network(usv_series, monkeypatch):
+    held = seastate.train(usv_series, epochs=2, seed=0)
+    monkeypatch.setattr("seastate_core.datasets.dataset.MOST_IN_MEMORY", 0)
+    mapped = seastate.train(usv_series, epochs=2, seed=0)
+    assert (mapped / "weights.safetensors").read_bytes() == (held / "weights.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize("arch", ["spectral", "rescnn"])
+def test_fresh_batches_are_the_records_beyond_the_held_out_ones_each_seen_once(arch, monkeypatch):
+    monkeypatch.setattr("seastate_core.learning.fresh.HELD_OUT", {True: 40, False: 40})
+    taught, original = {}, FreshFeed._taught
+    monkeypatch.setattr(FreshFeed, "_taught", lambda *given: taught.setdefault(given[1], original(*given)))
+    model = load_model(seastate.train(fresh=True, vessel="usv", arch=arch, epochs=2, settings={"batch": 16}, seed=0))
+    longer = Dataset(seastate.simulate("usv", 120, seed=model.card.source.seed))
+    stored = model.inputs(
+        longer.features(model.card.features, np.arange(40, 104), model.card.encode), {"speed": [0] * 64}
+    )
+    torch.testing.assert_close(torch.cat([taught[0].inputs, taught[1].inputs]), stored.values, atol=2e-2, rtol=0)
+    assert seastate.evaluate(model.path).n == 4
+    assert seastate.evaluate(model.path, longer.path).n == 4 + 16

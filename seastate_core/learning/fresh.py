@@ -1,0 +1,69 @@
+"""Training on records that are simulated for each batch, and never seen twice."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from seastate_core.datasets.source import Source
+from seastate_core.features.base import Motions
+from seastate_core.learning import team
+from seastate_core.learning.feeds import Feed
+from seastate_core.learning.model import Model
+from seastate_core.learning.regressor import Batch
+from seastate_core.observer import Observer
+from seastate_core.outputs import PathLike, digest, work_folder
+from seastate_core.parallel import threads
+from seastate_core.quantities import MOTIONS
+from seastate_core.simulation.dataset import simulate
+from seastate_core.simulation.generate import generate
+from seastate_core.simulation.sources import make_source
+from seastate_core.vessels.vessel import Vessel, load_vessel
+from seastate_core.waves.presets import load_sea
+from seastate_core.waves.sea import Sea
+
+# Records that fit the scalers, validate and test: with series, and with features alone.
+HELD_OUT = {True: 3000, False: 20_000}
+
+
+def held_out(
+    vessel: Vessel | PathLike, sea: Sea | PathLike | None, workdir: PathLike | None, observer: Observer, *, series: bool
+) -> tuple[Source, Path]:
+    """The source of fresh records, and a dataset of its first ones, which is made once for a vessel and a sea."""
+    vessel = load_vessel(vessel)
+    sea = load_sea(sea, vessel)
+    key = digest(vessel.model_dump_json() + sea.model_dump_json() + str(series))[:10]
+    source, path = make_source(vessel, sea, int(key, 16), ()), work_folder(workdir) / "held-out" / f"{key}.zarr"
+    if team.leads() and not path.exists():
+        simulate(vessel, HELD_OUT[series], sea=sea, seed=source.seed, series=series, output=path, observer=observer)
+    return source, team.agree(path)
+
+
+@dataclass(frozen=True)
+class FreshFeed(Feed):
+    """An epoch is as many new records as the dataset has for training. They follow the dataset's, in order."""
+
+    source: Source
+    model: Model
+
+    def _simulated(self, records: range) -> Batch:
+        card, device = self.model.card, "auto" if self.device.type == "cuda" else "cpu"
+        made = generate(self.source, records, None if self.stretch else [card.features], device=device)
+        values = {name: torch.as_tensor(each).cpu().numpy() for name, each in made.items()}
+        if self.stretch:
+            absent = np.zeros_like(values[card.motions[0]])
+            series = np.stack([values.get(motion, absent) for motion in MOTIONS])
+            values |= card.features.compute(Motions.whole(series, self.source.sea.rate))
+        inputs = self.model.inputs(card.encode(values), values)
+        return Batch(inputs.values, inputs.context, torch.from_numpy(card.targets.encode(values, inputs.log_size)))
+
+    def _taught(self, epoch: int, places: Tensor, order: Tensor) -> Batch:
+        first, on_gpu = len(self.model.split) + epoch * len(self.training), self.device.type == "cuda"
+        runs = places.reshape(1, -1) if on_gpu and not team.in_team() else places
+        spans = [range(first + int(run[0]), first + int(run[-1]) + 1) for run in runs]
+        with ThreadPoolExecutor(threads()) as pool:
+            batches = list((map if on_gpu else pool.map)(self._simulated, spans))
+        return Batch(*(torch.cat(parts).to(self.device) for parts in zip(*batches, strict=True)))

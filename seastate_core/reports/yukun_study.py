@@ -1,0 +1,88 @@
+"""The Yu Kun study's tables."""
+
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+
+from seastate_core.reports import yukun_plots
+from seastate_core.studies.published import YUKUN
+from seastate_core.studies.yukun import FAMILIES, SCALES, SPLITS, Results, scaled_errors
+from seastate_kernels.jit import Array
+
+_MEASURES = ("mse", "mae", "nse")
+_FORMATS = (".2e", ".4f", ".4f") * len(SPLITS)
+_COLUMNS = [f"{split} {measure.upper()}" for split, measure in product(SPLITS, _MEASURES)]
+
+
+def _row(splits: dict[str, Any], target: str) -> Array:
+    return np.array([splits[split][target][measure] for split, measure in product(SPLITS, _MEASURES)])
+
+
+def _beside(ours: Array, theirs: Array | None, formats: tuple[str, ...] = _FORMATS) -> list[str]:
+    """Our figures, each with the paper's below it."""
+    papers = [""] * len(ours) if theirs is None else [f"\n{x:{form}}" for x, form in zip(theirs, formats, strict=True)]
+    return [f"{x:{form}}{paper}" for x, form, paper in zip(ours, formats, papers, strict=True)]
+
+
+def _attention(results: Results) -> list[list[str]]:
+    """Whether each step of attention changes the test error by more than chance would."""
+    rows = [["Change", "Test MSE", "90% range over records", "Swing between epochs", "Verdict"]]
+    for before, after in (pair for family in FAMILIES.values() for pair in (*pairwise(family), family[::2])):
+        tests = [results.networks[title]["test"] for title in (before, after)]
+        squares = np.array([np.mean(scaled_errors(test) ** 2, axis=0) for test in tests])
+        drawn = squares[:, np.random.default_rng(0).integers(tests[0].n, size=(2000, tests[0].n))].mean(axis=2)
+        change, (low, high) = (
+            squares[1].mean() / squares[0].mean() - 1,
+            np.quantile(drawn[1] / drawn[0] - 1, [0.05, 0.95]),
+        )
+        late = [
+            [epoch.validation for epoch in test.card.history.epochs[-test.card.recipe.patience :]] for test in tests
+        ]
+        swing = np.mean([np.median(each) / np.min(each) - 1 for each in late])
+        verdict = "no clear change" if low < 0 < high or abs(change) < swing else "better" if change < 0 else "worse"
+        rows.append([f"{before} → {after}", f"{change:+.0%}", f"{low:+.0%} to {high:+.0%}", f"{swing:.0%}", verdict])
+    return rows
+
+
+def page(results: Results) -> dict[str, Any]:
+    networks = results.figures()["networks"]
+    means = {title: _row(splits, "mean") for title, splits in networks.items()}
+    papers = {title: np.mean(rows, axis=0) for title, rows in YUKUN.items()}
+    summary = [["Mean scaled MSE on the test split", "Ours", "The paper's", "Epoch kept", "Minutes"]]
+    for title, splits in results.networks.items():
+        history, paper = splits["test"].card.history, f"{papers[title][3]:.2e}" if title in papers else ""
+        kept = f"{history.best_epoch} of {len(history.epochs)}"
+        summary.append([title, f"{means[title][3]:.2e}", paper, kept, f"{history.seconds / 60:.1f}"])
+    by_target = [
+        [f"{title}, {target}", *_beside(_row(splits, target), np.array(YUKUN[title][row]) if title in YUKUN else None)]
+        for title, splits in networks.items()
+        for row, target in enumerate(SCALES)
+    ]
+    changes = [
+        [f"{a} → {b}", *_beside(means[b] / means[a] - 1, papers[b] / papers[a] - 1, ("+.2%",) * len(_COLUMNS))]
+        for family in FAMILIES.values()
+        for a, b in pairwise(family)
+    ]
+    limits = {"spectral": {target: scores["mse"] for target, scores in networks["spectral"]["test"].items()}}
+    limits |= {f"Bound, within {decibels} dB of the peak": bound for decibels, bound in results.bounds.items()}
+    trials = {
+        name: [[*each[0]], *([f"{x:.3g}" for x in one.values()] for one in each)]
+        for name, each in results.trials.items()
+    }
+    best = min((family[2] for family in FAMILIES.values()), key=lambda title: means[title][0])
+    return {
+        "summary": summary,
+        "best": {"title": best, "mse": means[best][3], "paper": min(each[3] for each in papers.values())},
+        "test": results.networks[best]["test"],
+        "by_target": [["Network, target", *_COLUMNS], *by_target],
+        "means": [["Network", *_COLUMNS], *([title, *_beside(row, papers.get(title))] for title, row in means.items())],
+        "changes": [["Change", *_COLUMNS], *changes],
+        "attention": _attention(results),
+        "limits": [
+            ["Scaled MSE", *SCALES, "mean"],
+            *([name, *(f"{x:.2e}" for x in row.values())] for name, row in limits.items()),
+        ],
+        "trials": trials,
+        "figures": yukun_plots.figures(results),
+    }

@@ -1,0 +1,111 @@
+"""The study of "Sea State Parameter Prediction Based on Residual Cross-Attention"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from seastate_core.datasets.dataset import Dataset
+from seastate_core.learning.choice import Choice
+from seastate_core.learning.devices import choose_device
+from seastate_core.learning.evaluation import Evaluation, score
+from seastate_core.learning.jobs import Job
+from seastate_core.learning.model import load_model
+from seastate_core.learning.networks.shape import ATTENTIONS
+from seastate_core.learning.splits import TEST, VALIDATION
+from seastate_core.studies import bound, grid
+from seastate_core.studies.bench import Bench
+from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.vessel import load_vessel
+from seastate_core.waves.presets import load_sea
+from seastate_kernels.jit import Array
+
+# The titles of each architecture's networks: without attention, with CA and with ResCA.
+FAMILIES = {name: (name, f"{name}-ca", f"{name}-resca") for name in ("rescnn", "rescnn-sp", "mlstm")}
+# The paper scores each target over the top of its range.
+SCALES = {"hs": 6.0, "omega_p": 0.9, "wave_heading": 180.0}
+SPLITS = {"validation": VALIDATION, "test": TEST}
+# How far below each motion's highest ordinate the bound may look, in decibels.
+RANGES = (40, 60)
+_WHOLE, _STRETCHES, _QUICK = {"rate": 1, "samples": 3600}, {"rate": 0.5, "samples": 288}, {"rate": 0.4, "samples": 144}
+
+
+def scaled_errors(evaluation: Evaluation) -> Array:
+    """On (target, record)."""
+    return np.stack([evaluation.errors(target) / scale for target, scale in SCALES.items()])
+
+
+def scores(evaluation: Evaluation) -> dict[str, dict[str, float]]:
+    """The paper's Eqs. 5 to 7 for each scaled target, and their means."""
+    errors = scaled_errors(evaluation)
+    variances = np.array([evaluation.truth[target].var() / scale**2 for target, scale in SCALES.items()])
+    mse, mae = np.mean(errors**2, axis=1), np.mean(np.abs(errors), axis=1)
+    measures = {"mse": mse, "mae": mae, "nse": 1 - mse / variances}
+    by_target = {target: {key: float(each[row]) for key, each in measures.items()} for row, target in enumerate(SCALES)}
+    return by_target | {"mean": {key: float(each.mean()) for key, each in measures.items()}}
+
+
+@dataclass(frozen=True)
+class Results:
+    """`networks` is keyed by title, as in "mlstm-resca" or "spectral", and then by split.
+
+    `trials` holds each architecture's settings and validation loss at each point of the search. `bounds` holds the
+    mean scaled variances on the test split, for each of `RANGES`.
+    """
+
+    networks: dict[str, dict[str, Evaluation]]
+    trials: dict[str, list[dict[str, Any]]]
+    bounds: dict[int, dict[str, float]]
+
+    def figures(self) -> dict[str, Any]:
+        networks = {
+            title: {split: scores(evaluation) for split, evaluation in splits.items()}
+            for title, splits in self.networks.items()
+        }
+        return {"networks": networks, "trials": self.trials, "bounds": self.bounds}
+
+
+def _bounds(data: Dataset, rows: Array) -> dict[int, dict[str, float]]:
+    labels, response = {name: data.read(name)[rows] for name in bound.PARAMETERS}, response_of(load_vessel("yukun"))
+    bounds = {}
+    for decibels in RANGES:
+        variances = bound.variances(data.source, response, labels, 10 ** (-decibels / 10))
+        scaled = {target: float(variances[target].mean() / scale**2) for target, scale in SCALES.items()}
+        bounds[decibels] = scaled | {"mean": sum(scaled.values()) / len(scaled)}
+    return bounds
+
+
+def run(bench: Bench) -> Results:
+    plan, vessel = bench.plan, load_vessel("yukun")
+    sea = load_sea("yukun-paper", vessel)
+    path = bench.dataset(
+        "yukun", vessel, sea.replace(rate=1) if plan.quick else sea, 80 if plan.quick else 6000, series=True
+    )
+    size, epochs = (_QUICK, 3) if plan.quick else (_WHOLE if plan.whole_records else _STRETCHES, None)
+    points = {architecture: grid.points(architecture, plan.search, plan.seed) for architecture in FAMILIES}
+
+    def train(wanted: Sequence[tuple[str, str, int]], **others: list[Job]) -> list[Path]:
+        """The folder of each architecture, attention and point of the grid, and then of the `others`."""
+        groups = {}
+        for arch, attn, point in wanted:
+            choice = Choice.checked(arch, attn=attn, recipe="paper", settings=size | points[arch][point], epochs=epochs)
+            groups[f"{arch}-{attn}" + (f"-point-{point}" if point else "")] = [Job(path, choice)]
+        return list(bench.train(groups | others).values())
+
+    # As in the paper, the networks without attention are searched, on the validation split alone.
+    tried = [(arch, "none", point) for arch in FAMILIES for point in range(len(points[arch])) if plan.search]
+    trials: dict[str, list[dict[str, Any]]] = {}
+    for (arch, _, point), folder in zip(tried, train(tried), strict=True):
+        trials.setdefault(arch, []).append(points[arch][point] | {"validation": load_model(folder).card.history.best})
+    best = {arch: int(np.argmin([trial["validation"] for trial in each])) for arch, each in trials.items()}
+
+    nine = [(arch, attn, best.get(arch, 0)) for arch in FAMILIES for attn in ATTENTIONS]
+    models = [load_model(each) for each in train(nine, spectral=[Job(path, Choice.checked("spectral", epochs=epochs))])]
+    data, device = Dataset(path), choose_device(bench.device)
+    rows = {split: np.flatnonzero(models[0].split == role) for split, role in SPLITS.items()}
+    networks = {
+        model.card.title: {split: score(model, data, rows[split], device) for split in SPLITS} for model in models
+    }
+    return Results(networks, trials, _bounds(data, rows["test"]))
