@@ -10,10 +10,10 @@ from seastate_core.errors import InputError
 from seastate_core.logs.clock import Clock, Rollover
 from seastate_core.logs.columns import KINDS, Column, identify
 from seastate_core.logs.flags import Flag, assumed
-from seastate_core.logs.numbers import Unclear, from_cells
+from seastate_core.logs.numbers import Unclear, coerced, from_cells, has_thousands
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.rotations import euler_angles, levelled
-from seastate_core.logs.samples import ACC, CARRIERS, Array, Samples, signed
+from seastate_core.logs.samples import ACC, CARRIERS, Array, ClockKind, Samples, signed
 from seastate_core.quantities import ANGLE_UNITS
 
 BATCH = 100_000
@@ -43,10 +43,12 @@ class FrameReader:
     """Reads frames whose columns are labelled by their place among `titles`, and whose rows by their line.
 
     `places` are the columns that it needs. `fault` describes the first of the `bad` rows that it could not read.
-    A `partial` table is one file of several, and need not hold a motion itself.
+    A `partial` table is one file of several, and need not hold a motion itself. A `live` one needs no times.
     """
 
-    def __init__(self, name: object, titles: Sequence[str], options: LogOptions, *, partial: bool = False) -> None:
+    def __init__(
+        self, name: object, titles: Sequence[str], options: LogOptions, *, partial: bool = False, live: bool = False
+    ) -> None:
         self.name, self.titles, self.options = name, titles, options
         self.rows = self.bad = 0
         self.fault = ""
@@ -61,7 +63,7 @@ class FrameReader:
                 raise InputError(f'{name}: has no column "{given}" for {channel}. It has {shown(titles)}.')
         if not self._found.keys() & {*CARRIERS, "quat_w"} and not partial:
             raise no_motion(name, f"the columns {shown(titles)}")
-        if not options.rate and not self._found.keys() & {"time", "date"}:
+        if not options.rate and not live and not self._found.keys() & {"time", "date"}:
             raise InputError(
                 f"{name}: has no time among its columns ({shown(titles)}). Name one time_s, or pass --rate."
             )
@@ -104,9 +106,7 @@ class FrameReader:
     @staticmethod
     def _agree(frame: pd.DataFrame, pair: list[tuple[int, Column]]) -> bool:
         """Whether two columns are the same readings, as in degrees and in radians."""
-        first, second = (
-            pd.to_numeric(frame[place], errors="coerce").to_numpy(float) * (column.scale or 1) for place, column in pair
-        )
+        first, second = (coerced(frame[place]) * (column.scale or 1) for place, column in pair)
         same = np.isclose(first, second, rtol=0.02, atol=2e-3, equal_nan=True)
         return bool(same.mean() > 0.9) and pair[0][1].sign == pair[1][1].sign
 
@@ -134,7 +134,7 @@ class FrameReader:
         if self.options.rate:
             counts = self.rows + np.arange(len(frame), dtype=float)
             for place, _ in self._found.get("counter", [])[:1]:
-                values = pd.to_numeric(frame[place], errors="coerce").to_numpy(float)
+                values = coerced(frame[place])
                 if not self.rows and (np.diff(values) == 1).sum() > len(values) / 2:
                     self._counter = Rollover(256 if np.nanmax(values) == 255 else 65536)
                 if self._counter:
@@ -149,7 +149,7 @@ class FrameReader:
                 errors.append((place, error))
                 continue
             if "nanoseconds" in self._found:
-                time = time + 1e-9 * from_cells(frame[self._found["nanoseconds"][0][0]])[0]
+                time = time + 1e-9 * coerced(frame[self._found["nanoseconds"][0][0]])
             readings.append((time, place, clock))
         if errors and not any(np.isfinite(time).any() for time, _, _ in readings):
             self._refuse(errors[0][0], frame, errors[0][1])
@@ -205,8 +205,8 @@ class FrameReader:
         else:
             channels["yaw"] = np.pi / 2 - yaw if z_up else yaw
 
-    def read(self, frame: pd.DataFrame, shifted: Array | None = None) -> Samples:
-        """`shifted` marks the rows whose cells do not line up with the titles."""
+    def read(self, frame: pd.DataFrame, shifted: Array | None = None, now: float | None = None) -> Samples:
+        """`shifted` marks the rows whose cells do not line up with the titles. `now` times rows that have no time."""
         unread = np.zeros(len(frame), bool) if shifted is None else shifted.copy()
         if unread.any() and not self.fault:
             line = frame.index[int(unread.argmax())]
@@ -228,12 +228,16 @@ class FrameReader:
                 continue
             if text.any() and not self.fault:
                 self.fault = f"{self._cell(place, frame, int(text.argmax()))} is not a number. Correct or clear it."
+            if channel in ("heave", "north", "east", "west") and scale <= 0.01 and has_thousands(values):
+                cause = "looks like thousands. Save the numbers without separators."
+                self._refuse(place, frame, Unclear(cause, int(np.argmax(values % 1 > 0))))
             if KINDS[channel].example and scale > 0.01:
                 values[np.isin(values, _FILL_VALUES)] = np.nan
             if shifted is not None:
                 values[shifted] = np.nan
             channels[channel], unread = values * scale, unread | text
-        time, timed_by = self._times(frame)
+        arrived = now is not None and not self.options.rate and not self._found.keys() & {"time", "date"}
+        time, timed_by = (np.full(len(frame), now), None) if arrived else self._times(frame)
         if timed_by is not None and (untimed := np.isnan(time) & frame[timed_by].notna().to_numpy()).any():
             cell = self._cell(timed_by, frame, int(untimed.argmax()))
             self.fault, unread = self.fault or f"{cell} is not a time like the others.", unread | untimed
@@ -243,9 +247,9 @@ class FrameReader:
             channels = {name: np.where(lost, np.nan, values) for name, values in channels.items()}
             channels["unread"] = np.where(unread, frame.index, np.nan)
             time = np.where(lost, pd.Series(time).ffill().bfill(), time)
-        return self._samples(time, channels)
+        return self._samples(time, channels, self._clock[1].kind if self._clock else "utc" if arrived else "elapsed")
 
-    def _samples(self, time: Array, channels: dict[str, Array]) -> Samples:
+    def _samples(self, time: Array, channels: dict[str, Array], clock: ClockKind) -> Samples:
         stated = {name: column.sign for name, (_, column) in self._chosen.items() if column.sign}
         stated |= self._from_quaternion(channels)
         if "yaw" in channels:
@@ -255,7 +259,7 @@ class FrameReader:
         if "speed" in channels:
             channels.setdefault("stw", channels.pop("speed"))
         samples = Samples(
-            time, channels, self._clock[1].kind if self._clock else "elapsed", notes=self._notes,
+            time, channels, clock, notes=self._notes,
             gyro_unit_known="gyro_x" not in self._chosen or self._chosen["gyro_x"][1].scale is not None,
         )  # fmt: skip
         return signed(samples, self.options, stated, self.name)

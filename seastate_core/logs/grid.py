@@ -122,7 +122,7 @@ class Grid:
         if told and faults.stuck.any():
             self._note("stuck", f"{word} is stuck for {faults.stuck.sum() * step:.0f} s, which were left out")
         # A gap that all channels share is told once.
-        absent = np.diff(time)
+        absent = np.diff(time[time >= self.time[0]])
         lost = (absent[absent > max(0.35, 1.7 * step)] - step).sum()
         if name == self._lead:
             self._lost = lost

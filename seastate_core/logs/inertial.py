@@ -84,7 +84,7 @@ def _in_radians(gyro: Array, acc: Array, grid: Grid, flags: list[Flag]) -> Array
     band = (frequency > _WAVE_BAND[0]) & (frequency < _WAVE_BAND[1])
     tilt = np.linalg.norm(np.fft.rfft(gyro[:2])[:, band] / (2 * np.pi * frequency[band]))
     ratio = tilt / (np.linalg.norm(np.fft.rfft(acc)[:, band]) / GRAVITY or np.inf)
-    if grid.samples.gyro_unit_known and ratio < _TILT_RATIOS["deg/s"][0]:
+    if grid.samples.gyro_unit_known and _TILT_RATIOS["rad/s"][0] / 2 < ratio < _TILT_RATIOS["deg/s"][0]:
         return gyro
     for unit, (low, high, scale) in _TILT_RATIOS.items():
         if low < ratio < high:

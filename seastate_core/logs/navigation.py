@@ -12,7 +12,6 @@ from seastate_core.logs.stamps import in_order
 # In m/s. A course means nothing at a lower speed.
 _STEERAGE = 0.5
 _PARTS = 10
-STEADY_DEGREES = 15.0
 
 
 class Compass(NamedTuple):
@@ -84,9 +83,6 @@ def to_true_north(compass: Compass, samples: Samples, options: LogOptions, flags
         flags.append(assumed("the bow points along the course over ground, since the log has no heading"))
     elif compass.source == "magnetometer":
         flags.append(assumed("the magnetometer is calibrated, since the heading is from it"))
-    if compass.swing > STEADY_DEGREES:
-        # What a turn costs depends on the hull, which is for the estimator to say.
-        flags.append(Flag("turning", f"the heading swings by {compass.swing:.0f}°", ()))
     if declination is None and magnetic:
         flags.append(assumed("directions are from magnetic north; pass --declination for true north"))
     elif declination is None and compass.source == "yaw":

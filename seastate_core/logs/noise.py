@@ -36,4 +36,5 @@ def is_noise(values: Array, rate: float) -> bool:
         basis = np.array([1 / noise, shape / noise]).T
         levels = np.maximum(np.linalg.lstsq(basis, bands / noise)[0], 0)
         noise = levels[0] + levels[1] * shape
-    return bool((bands < 3.5 * noise).all() and (bands > noise / 8).all())
+    margin = 1.2 + 7 / np.sqrt(np.diff(edges))
+    return bool(((bands < margin * noise) & (bands > noise / margin**2)).all())

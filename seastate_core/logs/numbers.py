@@ -1,10 +1,14 @@
 """Numbers from the text of a log."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
 from seastate_core.logs.samples import Array
 
+# pandas crashes on a number whose exponent overflows an integer.
+HUGE_EXPONENT = r"[eE][-+]?\d{6,}"
 _EMPTY = ("", "-", "--", "—", "nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf")
 
 
@@ -39,12 +43,28 @@ def from_bytes(text: Array) -> Array:
     return np.where(begun & ~wrong, np.where(negative, -whole, whole) / divisor, np.nan)
 
 
+def has_thousands(values: Array) -> bool:
+    """Whether whole numbers, such as millimetres, had their thousands marked and were read as decimals."""
+    sizes = np.abs(values[np.isfinite(values)])
+    broken = sizes[sizes % 1 != 0]
+    return len(broken) > 0 and 1 < broken.min() and broken.max() < 30 and np.count_nonzero(sizes > 100) > 20
+
+
+def coerced(cells: "pd.Series[str]") -> Array:
+    """A column as numbers, with NaN for any cell that is not plainly one."""
+    with suppress(Unclear):
+        return from_cells(cells)[0]
+    return from_cells(cells.mask(cells.astype("string").str.contains(",", na=False)))[0]
+
+
 def from_cells(cells: "pd.Series[str]") -> tuple[Array, Array]:
     """A column as numbers, with NaN for any that is none, and where it holds some other text."""
     if pd.api.types.is_numeric_dtype(cells):
         values = cells.to_numpy(float, na_value=np.nan)
         return np.where(np.abs(values) < 1e30, values, np.nan), np.zeros(len(cells), bool)
-    text = cells.astype("string").fillna("").str.strip().str.replace("−", "-")
+    text = (
+        cells.astype("string").fillna("").str.strip().str.replace("−", "-").str.replace(HUGE_EXPONENT, "e?", regex=True)
+    )
     text = text.str.replace("[ '\u2019\u00a0\u202f](\\d{3})", r"\1", regex=True).str.lstrip("'")
     commas = text.str.contains(",").to_numpy(bool)
     if text.str.contains(r",\d{3}\.").any():

@@ -64,7 +64,8 @@ def _clipped(values: Array, valid: Array) -> Array:
         count = np.count_nonzero(kept == end)
         if max(5, 0.002 * len(kept)) <= count < len(kept):
             distances = np.abs(kept[kept != end] - end)
-            if count > 3 * np.count_nonzero(distances == distances.min()):
+            crests = np.count_nonzero(np.diff(kept == end, prepend=False)) / 2
+            if crests > 2 and count > 3 * np.count_nonzero(distances == distances.min()):
                 clipped |= values == end
     return clipped
 
@@ -88,7 +89,9 @@ def settled_at(time: Array, values: Array) -> float:
     if np.count_nonzero(~early) < 100:
         return -np.inf
     middle, deviation = _spread(values[~early])
-    wild = time[early][np.abs(values[early] - middle) > _SETTLING_DEVIATIONS * deviation]
+    # A short record of a resonant roll has few wave groups, and its first may be the highest by far.
+    usual = max(_SETTLING_DEVIATIONS * deviation, 1.8 * np.quantile(np.abs(values[~early] - middle), 0.995))
+    wild = time[early][np.abs(values[early] - middle) > usual]
     # Lone spikes are not settling. A decaying error takes half as long again to sink into the waves.
     if not deviation or len(wild) < max(4, 2 / _SETTLING * early.sum()):
         return -np.inf

@@ -164,4 +164,4 @@ def make_window(
         return _sample(window, _settled(samples, lead, flags) if fresh else samples, lead, options)
     except Unusable as fault:
         # What was mended no longer matters.
-        return replace(window, flags=[fault.flag, *(flag for flag in flags if flag.code == "bad-lines")])
+        return replace(window, flags=[fault.flag, *(flag for flag in flags if flag.code in ("bad-lines", "settling"))])

@@ -56,6 +56,7 @@ PIECES = [
     b"-",
     b"9" * 30,
     b"e300",
+    b"e3000000000",
     b"inf",
     b"\xff\xfd",
     b"\xa3\x95\x80",
@@ -97,3 +98,9 @@ def test_noise_under_any_suffix_is_refused(tmp_path, suffix):
     for content in (b"", np.random.default_rng(0).bytes(20_000)):
         with pytest.raises(InputError):
             windows(written(tmp_path, content, f"log{suffix}"))
+
+
+def test_a_ulog_that_breaks_off_in_its_definitions_does_not_hang(tmp_path):
+    pytest.importorskip("pyulog")
+    with pytest.raises(InputError, match="breaks off"):
+        windows(written(tmp_path, b"ULog\x01\x12\x35\x01" + bytes(8) + b"\x05\0\0abcd", "log.ulg"))

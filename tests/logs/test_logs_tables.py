@@ -105,6 +105,12 @@ def test_lines_that_arrive_byte_by_byte_give_the_same_samples(name):
     assert parser.bad == 2
 
 
+def test_lines_with_no_time_column_are_timed_by_their_arrival():
+    parser = CsvParser("stream", LogOptions())
+    lines = table(REST, HEAVE, PITCH, SPEED).encode().splitlines(keepends=True)
+    check(join([parser.feed(line, EPOCH + number / 2 - 0.5) for number, line in enumerate(lines)]), EPOCH)
+
+
 def test_options_stand_in_for_what_the_log_leaves_unsaid(tmp_path):
     path = written(tmp_path, table("heave_m,pitch,speed_mps", -HEAVE, -PITCH, SPEED))
     check(samples(path, rate=2, angles="deg", heave="down", pitch="bow-down"))
@@ -193,6 +199,7 @@ def test_workbooks_parquet_and_netcdf_read_like_text(tmp_path):
         (CLEAN.replace("time_s", "depth"), "has no time.*--rate"),
         (CLEAN.replace("speed_mps", "heave_cm"), "both hold heave"),
         (CLEAN.replace("-0.5", "oops"), 'line 3: "oops"'),
+        (CLEAN.replace("-0.5", "5e3000000000"), "line 3: .*not a number"),
         (CLEAN.replace("-0.5", "-0,5"), "line 3: the rows do not match"),
         (CLEAN.replace(".", ","), "the rows do not match"),
         (timed("time", ["01/02/2024 10:00:00"] * 3), "line 2: .*day or the month first"),
@@ -200,6 +207,7 @@ def test_workbooks_parquet_and_netcdf_read_like_text(tmp_path):
         (timed("time", [*ISO[:2], "Total"]), "line 4: .*not a time"),
         (timed("time_s", TIME * 1000), "every 500 s.*unit"),
         (table("time_s,heave_mm,pitch_deg", TIME, [250, '"1,500"', 0], PITCH), "line 3: .*thousands or decimals"),
+        (table("time_s,heave_mm", range(30), [*range(970, 999), "1.002"]), 'line 31: "1.002".*thousands'),
         (table("time_s,heave_m", range(20), [""] * 20), "has no heave"),
         (table("time_s,heave_m", range(20), range(20)), "covers 20 s.*five minutes"),
     ],

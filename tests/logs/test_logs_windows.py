@@ -170,7 +170,6 @@ def test_a_dated_log_counts_from_its_first_stamp():
         ({"yaw_deg": -100}, {}, 260, None, "yaw is the compass heading"),
         ({"yaw_deg": np.sin(TIME)}, {}, None, None, None),
         ({"speed_mps": TIME / 400}, {}, None, 1.5, "speed-changes"),
-        ({"heading_deg": TIME / 10}, {}, 60, None, "turning"),
     ],
 )
 def test_the_best_speed_and_heading_are_used_and_any_stand_in_is_named(given, options, heading, speed, words):
@@ -179,6 +178,12 @@ def test_the_best_speed_and_heading_are_used_and_any_stand_in_is_named(given, op
     assert (None if result.heading is None else round(result.heading) % 360) == heading
     assert (result.yaw is None) == (heading is None)
     assert words in said(result) if words else not result.flags
+
+
+def test_a_turn_through_north_shows_in_the_yaw_and_the_swing():
+    turning = window(LOG.assign(heading_deg=(330 + TIME / 20) % 360))
+    np.testing.assert_allclose(np.degrees(turning.yaw), 330 + TIME[::2] / 20, atol=0.01)
+    assert turning.swing == pytest.approx(60 / np.sqrt(12), rel=0.02)
 
 
 def test_a_damaged_line_and_a_cut_off_last_row_are_passed_over(tmp_path):

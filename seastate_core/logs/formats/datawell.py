@@ -9,6 +9,7 @@ import pandas as pd
 
 from seastate_core.logs.formats.delimited import parse_rows
 from seastate_core.logs.lines import Lines, blocks
+from seastate_core.logs.numbers import coerced
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples, signed
 
@@ -21,9 +22,9 @@ def read_datawell(path: Path, options: LogOptions) -> Iterator[Samples]:
     lines, line = Lines(), 0
     with path.open("rb") as file:
         for text in map(lines.feed, blocks(file)):
-            frame = parse_rows(text, 4, range(4), line=line).apply(pd.to_numeric, errors="coerce")
+            frame = parse_rows(text, 4, range(4), line=line)
             line += text.count(b"\n")
-            status, heave, north, west, _ = frame.to_numpy(float).T
+            status, heave, north, west = (coerced(frame[place]) for place in range(4))
             metres = np.where(status == 0, 0.01, np.nan)
             time = frame.index.to_numpy(float) / (options.rate or _RATE)
             channels = {"heave": heave * metres, "north": north * metres, "east": -west * metres}

@@ -24,6 +24,7 @@ from seastate_core.logs.header import (
     with_stated_rate,
 )
 from seastate_core.logs.lines import LONGEST_LINE, Lines, blocks
+from seastate_core.logs.numbers import HUGE_EXPONENT
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples
 
@@ -36,6 +37,8 @@ def parse_rows(
     The column `width` is one past the last, so rows may end with a separator. Anything in it has been shifted there.
     """
     header = separator.join(map(str, range(width + 1))).encode() + b"\n"
+    if b"e" in text or b"E" in text:
+        text = re.sub(HUGE_EXPONENT.encode(), b"e?", text.replace(b"\0", b""))
 
     def parse(text: bytes, quoting: bool) -> pd.DataFrame:
         return pd.read_csv(
@@ -88,7 +91,7 @@ class CsvParser:
             for separator in used
         }
 
-    def _start(self, *, last_chance: bool) -> bytes:
+    def _start(self, *, last_chance: bool, live: bool = False) -> bytes:
         """Look for the header, and give the lines after it once it is found."""
         tables = self._first_rows()
         found: list[tuple[Header, str]] = []
@@ -112,16 +115,17 @@ class CsvParser:
         header, self._separator = max(found, key=lambda each: 2 * each[0].score - (each[1] == " "))
         *above, body = self._head.split(b"\n", header.rows)
         options = with_stated_rate(self._options, header, b"\n".join(above).decode("utf-8", "replace"))
-        self._reader = FrameReader(self._name, header.titles, options, partial=self._partial)
+        self._reader = FrameReader(self._name, header.titles, options, partial=self._partial, live=live)
         self._decimal = "," if self._separator != "," and re.search(rb"\d,\d", body[:10_000]) else "."
         self._head, self._line = b"", header.rows + 1
         return body
 
-    def feed(self, data: bytes) -> Samples:
+    def feed(self, data: bytes, now: float | None = None) -> Samples:
+        """`now` is when the data arrived, in seconds since 1970. It stands in for a time column."""
         text = self._lines.feed(data)
         if self._reader is None and text:
             self._head += text
-            text = self._start(last_chance=self._head.count(b"\n") >= HEADER_ROWS)
+            text = self._start(last_chance=self._head.count(b"\n") >= HEADER_ROWS, live=now is not None)
         if self._reader is None or not text:
             return Samples()
         width, line = len(self._reader.titles), self._line
@@ -132,7 +136,7 @@ class CsvParser:
             text, width, self._reader.places, line=line, separator=self._separator, decimal=self._decimal
         )
         shifted = frame[width].notna().to_numpy()
-        return self._reader.read(frame, shifted if np.any(shifted) else None)
+        return self._reader.read(frame, shifted if np.any(shifted) else None, now)
 
     def read(self, file: IO[bytes]) -> Iterator[Samples]:
         """A whole file, which is refused if much of it cannot be read."""

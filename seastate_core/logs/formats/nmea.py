@@ -59,7 +59,7 @@ class NmeaParser:
         self._lines, self._line, self._bad, self._count = Lines(), 1, 0, 0
         self._checked: set[str] = set()
         self._stamps: Clock | None = None
-        self._around, self._dates_unclear = (0, 0), False
+        self._around, self._dates_unclear, self._logged = (0, 0), False, False
         self._rollover, self._last, self._midnight = Rollover(DAY), np.nan, np.nan
 
     @property
@@ -152,10 +152,10 @@ class NmeaParser:
         channels = scatter(len(ends), used)
         # AIS sentences start with an exclamation mark, and are no fault.
         others = np.searchsorted(ends, np.flatnonzero(raw == ord("!")))
-        unread = (begins < 0) & (ends > starts) & ~np.isin(np.arange(len(ends)), others)
+        unread = (begins < 0) & (np.maximum.reduceat(raw, starts) > ord(" ")) & ~np.isin(np.arange(len(ends)), others)
         self._bad += int(unread.sum())
 
-        time, clock = self._times(raw, starts, begins, channels, now)
+        time, clock = self._times(raw, starts, begins, unread, channels, now)
         channels = {name: values for name, values in channels.items() if name not in ("clock", "day")}
         if unread.any():
             channels["unread"] = np.where(unread, line + np.arange(len(ends)), np.nan)
@@ -166,24 +166,23 @@ class NmeaParser:
         return signed(Samples(time, channels, clock)[filled], self._options, stated, self._name)
 
     def _times(
-        self, raw: Array, starts: Array, begins: Array, channels: dict[str, Array], now: float | None
+        self, raw: Array, starts: Array, begins: Array, unread: Array, channels: dict[str, Array], now: float | None
     ) -> tuple[Array, ClockKind]:
-        time, kind = np.full(len(starts), np.nan), "elapsed"
+        time = np.full(len(starts), np.nan)
         if self._options.rate:
             lead = next((name for name in CARRIERS if name in self.sources), "")
             # A damaged line in a log of one kind of sentence was a sample too.
-            ticks = np.isfinite(channels.get(lead, time)) | (
-                (begins < 0) & (np.diff(starts, append=len(raw) - 2 * WIDEST) > 1) & (len(self.seen) == 1)
-            )
+            ticks = np.isfinite(channels.get(lead, time)) | (unread & (len(self.seen) == 1))
             counts = self._count + np.cumsum(ticks)
             self._count = int(counts[-1])
             return np.maximum(counts - 1, 0) / self._options.rate, "elapsed"
         rows = np.flatnonzero(begins >= 0)
         if len(rows):
             time[rows] = self._stamped(raw, starts[rows], begins[rows])
-        if self._stamps and (np.isfinite(time).any() or self._stamps.kind != "elapsed"):
+        self._logged |= bool(np.isfinite(time).any())
+        if self._stamps and self._logged:
             kind = self._stamps.kind
-            # A line whose stamp is lost would take its neighbour's.
+            # A line whose stamp is lost must not take its neighbour's.
             for values in channels.values():
                 values[np.isnan(time)] = np.nan
         elif now is not None:
@@ -193,7 +192,7 @@ class NmeaParser:
             kind = "elapsed" if np.isnan(self._midnight) else "utc"
         time = _carried(time, self._last)
         self._last = time[-1]
-        return time, kind  # type: ignore[return-value]
+        return time, kind
 
 
 def read_nmea(path: Path, options: LogOptions) -> Iterator[Samples]:

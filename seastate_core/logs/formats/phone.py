@@ -70,7 +70,9 @@ def read_phone(path: Path, options: LogOptions) -> Iterator[Samples]:
             check_unpacked_size(members, _LARGEST, path, "Unpack it, and give the folder.")
             files = {each.filename: partial(archive.open, each) for each in members}
         else:
-            files = {"Accelerometer.csv": partial(_open, path)}
+            # Every sensor's file has the same header, and only its name may say that it is another's.
+            other = any(word in _key(path.name) for word in ("magnet", "gyro", "gravity"))
+            files = {path.name if other else "Accelerometer.csv": partial(_open, path)}
         names = {_key(name): name for name in files if name.lower().endswith(".csv")}
         chosen = {
             sensor: name

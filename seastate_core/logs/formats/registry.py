@@ -18,7 +18,7 @@ FORMATS: dict[str, tuple[tuple[str, ...], bytes]] = {
     "parquet": ((".parquet", ".pq"), rb"\APAR1"),
     "netcdf": ((".nc", ".nc4", ".cdf"), rb"\A(CDF[\x01\x02\x05]|\x89HDF)"),
     "spreadsheet": ((".xlsx", ".xlsm", ".xls", ".ods"), _WORKBOOK),
-    "phone": ((".zip",), rb"\A(PK\x03\x04|[^\n]{0,20}seconds_elapsed)"),
+    "phone": ((".zip",), rb"\A(PK\x03\x04|[^\n]{0,20}seconds_elapsed,[xz],y,[xz])"),
     "ulog": ((".ulg",), rb"\AULog\x01\x12\x35"),
     "dataflash": ((), rb"\A\xa3\x95\x80"),
     "mavlink": ((".tlog",), rb"(?s)\A\x00[\x03-\x0e].{6}[\xfd\xfe]"),

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from seastate_core.logs.formats.delimited import parse_rows
 from seastate_core.logs.lines import Lines, blocks
+from seastate_core.logs.numbers import coerced
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples, signed
 
@@ -18,7 +18,7 @@ def read_spotter(path: Path, options: LogOptions) -> Iterator[Samples]:
         file.readline(1000)
         for text in map(lines.feed, blocks(file)):
             frame = parse_rows(text, 5, range(1, 5))
-            time, east, north, up = frame.iloc[:, :4].apply(pd.to_numeric, errors="coerce").to_numpy(float).T
+            time, east, north, up = (coerced(frame[place]) for place in range(1, 5))
             # A letter after the last column marks a filter that is starting, or a velocity that was not valid.
             metres = np.where(frame[5].isna() & np.isfinite(up), 0.001, np.nan)
             channels = {"heave": up * metres, "north": north * metres, "east": east * metres}

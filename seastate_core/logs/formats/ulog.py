@@ -1,6 +1,7 @@
 """PX4 ULog files. Their axes are forward, starboard and down, and their yaw is from true north."""
 
 import io
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
@@ -18,6 +19,23 @@ from seastate_core.logs.samples import ACC, Array, Samples, merge, signed
 
 _TOPICS = ["vehicle_attitude", "sensor_combined", "vehicle_gps_position"]
 _RTK_FIXED = 6
+_MOST_VISITS = 100
+
+
+class _Watched(io.BufferedReader):
+    """A file that gives up where pyulog, on some damaged ones, would step back to the same place for ever."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(io.FileIO(path))
+        self._visits: Counter[int] = Counter()
+
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        place = super().seek(offset, whence)
+        self._visits[place] += 1
+        if self._visits[place] > _MOST_VISITS:
+            # The library passes over a ValueError.
+            raise RuntimeError(f"it breaks off at byte {place}")
+        return place
 
 
 def _channels(topic: str, data: dict[str, Array]) -> dict[str, Array]:
@@ -42,7 +60,7 @@ def read_ulog(path: Path, options: LogOptions) -> Iterator[Samples]:
     pyulog = extras.require("pyulog", extra="logs")
     streams, boot = [], None
     # The library prints what it thinks of a damaged file.
-    with readable_as("a ULog file", path), redirect_stdout(io.StringIO()), path.open("rb") as file:
+    with readable_as("a ULog file", path), redirect_stdout(io.StringIO()), _Watched(path) as file:
         for topic in pyulog.ULog(file, _TOPICS).data_list:
             if topic.multi_id == 0:
                 with np.errstate(invalid="ignore"):
