@@ -9,7 +9,7 @@ from seastate_core.logs.flags import Flag, Unusable
 from seastate_core.logs.gaps import bridged, drift
 from seastate_core.logs.resampling import resample
 from seastate_core.logs.samples import Array, Samples
-from seastate_core.logs.screening import Faults, find_faults
+from seastate_core.logs.screening import Faults, find_faults, fresh_readings
 from seastate_core.logs.stamps import LONGEST_STEP, in_order, sample_step
 from seastate_core.logs.window import SHORTEST_WINDOW
 
@@ -65,7 +65,8 @@ class Grid:
     def _screen(self, name: str) -> tuple[Array, Array, float, Faults]:
         time, values = self.samples.track(name)
         rows = in_order(time)
-        time, values = time[rows], values[rows]
+        fresh = fresh_readings(values[rows])
+        time, values = time[rows][fresh], values[rows][fresh]
         if len(time) < 20:
             raise Unusable("gaps", f"{_word(name)} is missing")
         if name == "roll" and np.abs(np.median(np.abs(values)) - np.pi) < 1:

@@ -47,7 +47,7 @@ def has_thousands(values: Array) -> bool:
     """Whether whole numbers, such as millimetres, had their thousands marked and were read as decimals."""
     sizes = np.abs(values[np.isfinite(values)])
     broken = sizes[sizes % 1 != 0]
-    return len(broken) > 0 and 1 < broken.min() and broken.max() < 30 and np.count_nonzero(sizes > 100) > 20
+    return bool(len(broken) and broken.min() > 1 and broken.max() < 30 and np.count_nonzero(sizes > 100) > 20)
 
 
 def coerced(cells: "pd.Series[str]") -> Array:

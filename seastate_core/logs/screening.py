@@ -70,6 +70,16 @@ def _clipped(values: Array, valid: Array) -> Array:
     return clipped
 
 
+def fresh_readings(values: Array) -> Array | slice:
+    """The rows with a new reading, where a logger that is faster than its sensor repeats the last one."""
+    changes = np.abs(np.diff(values))
+    rows = np.flatnonzero(changes)
+    # A fine signal in coarse steps repeats too, but then moves a step at a time.
+    if 20 < len(rows) < 0.7 * len(values) and np.median(changes[rows]) > 3.5 * changes[rows].min():
+        return rows + 1 if np.mean(np.diff(rows) > 1) > 0.4 else slice(None)
+    return slice(None)
+
+
 def find_faults(time: Array, values: Array, step: float, *, smooth: bool) -> Faults:
     """`smooth` is for displacements and angles. An acceleration may jump, and its slams belong in its integral."""
     middle, deviation = _spread(values)

@@ -97,6 +97,13 @@ def test_channels_may_have_their_own_rates_and_stamps():
     assert error(mixed.series["roll"], np.radians(LOG.roll_deg.to_numpy()[::2])) < 0.02
 
 
+def test_readings_that_a_faster_logger_repeats_count_once():
+    held = window(LOG.iloc[np.arange(12_000) // 10 * 10].round(2).assign(time_s=TIME))
+    assert held.rate == pytest.approx(1)
+    assert error(held.series["heave"], HEAVE[10::10]) < 0.03
+    assert window(heaving((HEAVE / 10).round(2))).rate == pytest.approx(5)
+
+
 def test_a_sensor_that_settles_or_sticks_spoils_only_those_seconds():
     settling, stuck = (
         window(heaving(HEAVE + 8 * np.exp(-TIME / 25))),
