@@ -9,16 +9,14 @@ import pandas as pd
 from seastate_core.errors import InputError
 from seastate_core.logs.clock import Clock, Rollover
 from seastate_core.logs.columns import KINDS, Column, identify
-from seastate_core.logs.flags import Flag, assumed
 from seastate_core.logs.numbers import Unclear, coerced, from_cells, has_thousands
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.rotations import euler_angles, levelled
-from seastate_core.logs.samples import ACC, CARRIERS, Array, ClockKind, Samples, signed
+from seastate_core.logs.orientation import Orientation
+from seastate_core.logs.samples import CARRIERS, Array, ClockKind, Samples, signed
 from seastate_core.quantities import ANGLE_UNITS
 
 BATCH = 100_000
 MOST_COLUMNS = 2000
-_QUATERNION = tuple(f"quat_{axis}" for axis in "wxyz")
 _COMPASS = ("true", "heading", "magnetic", "yaw", "course")
 _TIMING = ("time", "date", "nanoseconds", "counter")
 # What loggers write for a missing value.
@@ -73,9 +71,7 @@ class FrameReader:
         self._chosen: dict[str, tuple[int, Column]] = {}
         self._clock: tuple[int, Clock] | None = None
         self._counter: Rollover | None = None
-        self._z_up: bool | None = None
-        self._yaw_is_relative: bool | None = None
-        self._notes: tuple[Flag, ...] = ()
+        self._orientation = Orientation(options.pitch)
 
     def _refuse(self, place: int, frame: pd.DataFrame, error: Unclear) -> NoReturn:
         raise InputError(f"{self.name}: {self._cell(place, frame, error.row)} {error}") from None
@@ -172,39 +168,6 @@ class FrameReader:
         said += "".join(f" {self.titles[place]}" for place, _ in self._found.get("date", []))
         return [(place, Clock(f"{said} {self.titles[place]}", column.scale)) for place, column in found]
 
-    def _from_quaternion(self, channels: dict[str, Array]) -> dict[str, str]:
-        """Put angles in the place of a quaternion, and give the sign of its pitch if the log shows it."""
-        parts = [channels.pop(name, None) for name in _QUATERNION]
-        if any(part is None for part in parts) or {"roll", "pitch"} <= self._chosen.keys():
-            return {}
-        roll, pitch, yaw = euler_angles(*np.array(parts))
-        ros = "orientation" in self.titles[self._chosen["quat_w"][0]].lower()
-        if self._z_up is None and set(ACC) <= channels.keys():
-            upward = levelled(np.array([channels[name] for name in ACC]), roll, pitch)[2]
-            # With gravity in it, the accelerometer shows which way the earth's z points.
-            if max(np.mean(upward > 0), np.mean(upward < 0)) > 0.9:
-                self._z_up = bool(np.mean(upward > 0) > 0.5)
-        if self._z_up is None and not self.options.pitch:
-            frame = "east, north and up, as in ROS" if ros else "north, east and down"
-            self._notes = (assumed(f"the quaternion's axes are {frame}; --pitch says otherwise"),)
-        z_up = self._z_up
-        if z_up is None:
-            z_up = self.options.pitch == "bow-down" if self.options.pitch else ros
-        channels |= {"roll": roll, "pitch": pitch, "yaw": yaw}
-        return {"pitch": "bow-down" if z_up else "bow-up"} | ({"yaw": "east"} if z_up and ros else {})
-
-    def _place_yaw(self, channels: dict[str, Array], stated: dict[str, str]) -> None:
-        """Yaw is a compass angle, unless its zero is unknown."""
-        yaw = channels.pop("yaw")
-        if self._yaw_is_relative is None and len(first := yaw[np.isfinite(yaw)][:10]):
-            # A sensor with no compass starts from zero.
-            self._yaw_is_relative = bool(np.median(np.cos(first)) > np.cos(np.radians(3)))
-        z_up = (stated.get("pitch") or self.options.pitch) == "bow-down"
-        if self._yaw_is_relative or (z_up and "yaw" not in stated):
-            channels["turn"] = -yaw if z_up else yaw
-        else:
-            channels["yaw"] = np.pi / 2 - yaw if z_up else yaw
-
     def read(self, frame: pd.DataFrame, shifted: Array | None = None, now: float | None = None) -> Samples:
         """`shifted` marks the rows whose cells do not line up with the titles. `now` times rows that have no time."""
         unread = np.zeros(len(frame), bool) if shifted is None else shifted.copy()
@@ -251,15 +214,16 @@ class FrameReader:
 
     def _samples(self, time: Array, channels: dict[str, Array], clock: ClockKind) -> Samples:
         stated = {name: column.sign for name, (_, column) in self._chosen.items() if column.sign}
-        stated |= self._from_quaternion(channels)
+        ros = "quat_w" in self._chosen and "orientation" in self.titles[self._chosen["quat_w"][0]].lower()
+        stated |= self._orientation.from_quaternion(channels, ros=ros)
         if "yaw" in channels:
-            self._place_yaw(channels, stated)
+            self._orientation.place_yaw(channels, stated)
         if "west" in channels:
             channels.setdefault("east", -channels.pop("west"))
         if "speed" in channels:
             channels.setdefault("stw", channels.pop("speed"))
         samples = Samples(
-            time, channels, clock, notes=self._notes,
+            time, channels, clock, notes=self._orientation.notes,
             gyro_unit_known="gyro_x" not in self._chosen or self._chosen["gyro_x"][1].scale is not None,
         )  # fmt: skip
         return signed(samples, self.options, stated, self.name)
