@@ -22,7 +22,7 @@ class Source(Settings):
         """Whether equal indices give the same vessel in the same sea state, however it was named or recorded."""
         recording = ("duration", "rate", "band", "shortest_window", "lowest_rate", "sensor", "perturb_response")
         ignored: Any = {
-            "vessel": {"name": True, "response": {"file": {"name"}}},
+            "vessel": {"name": True, "log": True, "response": {"file": {"name"}}},
             "sea": {**dict.fromkeys(("name", "targets", *recording), True), "spectra": {"name"}},
             "motions": True,
         }

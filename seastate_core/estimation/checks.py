@@ -2,19 +2,14 @@
 
 import math
 
+from seastate_core.estimation import answers
+from seastate_core.estimation.answers import LONG_HULL, SPEED_MARGIN, STEADY_DEGREES, Answer
 from seastate_core.learning.card import Card
 from seastate_core.logs.flags import DIRECTIONS, Flag
-from seastate_core.logs.windows import Window
+from seastate_core.logs.window import Window
 from seastate_core.quantities import ANGLES, ESTIMATES
 
-# A value and the ends of its 90% interval.
-Triple = tuple[float, float, float]
-
-_SPEED_MARGIN, _RANGE_MARGIN = 0.25, 0.1
-_STEADY_DEGREES, _WIDEST_DEGREES = 15.0, 150.0
-_HIGHEST_HS, _STEEPEST = 25.0, 0.25
-# On a longer hull, where the sensor sits changes its heave.
-_LONG_HULL = 20.0
+_RANGE_MARGIN = 0.1
 
 
 def shortest_window(card: Card) -> float:
@@ -27,34 +22,35 @@ def shortest_window(card: Card) -> float:
 
 def _assumptions(card: Card, window: Window) -> list[Flag]:
     vessel, depth, texts = card.source.vessel, card.source.sea.depth, []
-    if vessel.sensor.position is None and not vessel.follows_surface and (vessel.length or math.inf) > _LONG_HULL:
+    if vessel.sensor.position is None and not vessel.follows_surface and (vessel.length or math.inf) > LONG_HULL:
         texts.append("the sensor is amidships; give [sensor] position in the vessel file and train again")
     if depth:
         texts.append(f"the water is {depth:g} m deep")
-    if window.swing is None and not vessel.moored:
-        texts.append("the course is steady, since the log has no heading")
-    return [Flag("assumed", text, ()) for text in texts]
+    steady = [answers.STEADY_COURSE] if window.swing is None and not vessel.moored else []
+    return [Flag("assumed", text, ()) for text in texts] + steady
 
 
 def before(card: Card, window: Window) -> list[Flag]:
     vessel, (slowest, fastest), speed = card.source.vessel, card.ranges["speed"], window.speed
     flags = window.flags + _assumptions(card, window)
-    if window.motions and window.motions.window[0] < max(card.features.shortest, 0.9 * shortest_window(card)):
+    if window.series and (lacking := [motion for motion in card.motions if motion not in window.series]):
+        flags.append(Flag("motion-missing", f"this model needs {' and '.join(lacking)}; try --vessel"))
+    samples = len(next(iter(window.series.values()), ()))
+    if samples and samples / window.rate < max(card.features.shortest, 0.9 * shortest_window(card)):
         minutes = math.ceil(shortest_window(card) / 60)
         flags.append(Flag("too-short", f"this model needs windows of {minutes} minutes; one for open seas needs five"))
     if speed is None and not vessel.moored and "speed" not in card.context:
         flags.append(Flag("speed-unknown", f"the model holds only at {slowest:.3g} m/s; pass --speed"))
-    if speed is not None and not slowest - _SPEED_MARGIN <= speed <= fastest + _SPEED_MARGIN:
+    if speed is not None and not slowest - SPEED_MARGIN <= speed <= fastest + SPEED_MARGIN:
         text = f"{speed:.2f} m/s is outside the model's {slowest:.1f} to {fastest:.1f} m/s"
         flags.append(Flag("speed-out-of-range", text))
-    if (window.swing or 0) > _STEADY_DEGREES:
-        unmoved = vessel.follows_surface and (vessel.moored or (speed is not None and speed < _SPEED_MARGIN))
-        text = "the heading is not steady; try a shorter --window"
-        flags.append(Flag("turning", text, (*DIRECTIONS, "spread") if unmoved else ESTIMATES))
+    if (window.swing or 0) > STEADY_DEGREES:
+        unmoved = vessel.follows_surface and (vessel.moored or (speed is not None and speed < SPEED_MARGIN))
+        flags.append(answers.TURNING._replace(withholds=(*DIRECTIONS, "spread") if unmoved else ESTIMATES))
     return flags
 
 
-def after(card: Card, answer: dict[str, Triple]) -> list[Flag]:
+def after(card: Card, answer: Answer) -> list[Flag]:
     flags = []
     for name, (value, _, _) in answer.items():
         low, high = card.ranges[name]
@@ -62,13 +58,6 @@ def after(card: Card, answer: dict[str, Triple]) -> list[Flag]:
             continue
         if not low * (1 - _RANGE_MARGIN) <= value <= high * (1 + _RANGE_MARGIN):
             flags.append(Flag("unfamiliar", f"{name} is outside the model's {low:.3g} to {high:.3g}"))
-    period = next((answer[name][0] for name in ("tz", "t1", "tp") if name in answer), math.inf)
-    if "hs" in answer and answer["hs"][0] > min(_HIGHEST_HS, _STEEPEST * 1.56 * period**2):
-        flags.append(Flag("implausible", "waves this high and steep would break; check the unit of heave"))
-    if "wave_heading" in answer:
-        _, low, high = answer["wave_heading"]
-        if card.targets.one_sided and not card.familiarity.knows_side:
-            flags.append(Flag("side-unknown", "this model cannot tell port from starboard", DIRECTIONS))
-        elif (high - low) % 360 > _WIDEST_DEGREES:
-            flags.append(Flag("direction-ambiguous", "the waves have no clear direction", DIRECTIONS))
-    return flags
+    if "wave_heading" in answer and card.targets.one_sided and not card.familiarity.knows_side:
+        flags.append(Flag("side-unknown", "this model cannot tell port from starboard", DIRECTIONS))
+    return flags + answers.oddities(answer)

@@ -1,92 +1,162 @@
 """Estimating the sea state in every window of some logs."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 import pandas as pd
-import xarray as xr
 
 from seastate_core.errors import InputError
-from seastate_core.estimation.checks import shortest_window
-from seastate_core.estimation.trained import estimate_window
-from seastate_core.learning.card import Card
-from seastate_core.learning.model import find_model
-from seastate_core.logs.frame import from_frame
-from seastate_core.logs.log import Log, LogOptions
-from seastate_core.logs.table import read_table
-from seastate_core.logs.windows import SHORTEST_WINDOW, windows
+from seastate_core.estimation.results import Estimator, Result
+from seastate_core.logs.options import LogOptions
+from seastate_core.logs.reading import read_windows
+from seastate_core.logs.window import SHORTEST_WINDOW
 from seastate_core.observer import SILENT, Observer
 from seastate_core.outputs import PathLike
-from seastate_core.quantities import ESTIMATES, QUANTITIES, parse_duration, parse_speed
+from seastate_core.quantities import parse_duration, parse_speed
+from seastate_core.vessels.vessel import Vessel, load_vessel
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 LogLike = PathLike | pd.DataFrame
-_WINDOW = 1200.0
-SUFFIXES = ("", "_low", "_high")
 
 
-def _read(log: LogLike, options: LogOptions, card: Card) -> Log:
-    if isinstance(log, pd.DataFrame):
-        dated = (
-            log.reset_index(names="datetime", allow_duplicates=True) if isinstance(log.index, pd.DatetimeIndex) else log
-        )
-        name, frame = "data frame", dated.reset_index(drop=dated.index.name is None)
-    else:
-        name, frame = str(log), read_table(Path(log))
-    return from_frame(frame, name, options, card.motions, moored=card.source.vessel.moored)
+class Outcome(NamedTuple):
+    """The results of the windows that could be read, and a message for each log that could not be read to its end."""
+
+    results: list[Result]
+    faults: list[str]
 
 
-def _moment(log: Log, seconds: float) -> float | str:
-    if log.origin is None:
-        return round(seconds, 3)
-    return (log.origin + pd.Timedelta(seconds=seconds)).round("ms").isoformat().replace("+00:00", "Z")
+def log_options(*, speed: float | str | None = None, **given: Any) -> LogOptions:
+    return LogOptions.parse(given | {"speed": None if speed is None else parse_speed(speed)}, "Options")
+
+
+def window_length(window: float | str) -> float:
+    """In seconds, and infinite for "all"."""
+    seconds = float("inf") if str(window).lower() == "all" else parse_duration(window)
+    if not seconds >= SHORTEST_WINDOW:
+        raise InputError(f"A window of {seconds:g} s is too short. Give five minutes or more, as in --window 20min.")
+    return seconds
+
+
+def make_estimator(
+    *,
+    vessel: Vessel | PathLike | None = None,
+    model: PathLike | None = None,
+    depth: float | None = None,
+    position: Sequence[float] | str | None = None,
+    roll_damping: float | None = None,
+    workdir: PathLike | None = None,
+    observer: Observer = SILENT,
+) -> Estimator:
+    """The physics fit for a `vessel`, or a trained `model`: by default the newest in the work folder."""
+    if vessel is not None and model is not None:
+        raise InputError("Give --vessel for the physics fit or --model for a trained model, not both.")
+    if vessel is not None:
+        from seastate_core.estimation.fit.estimator import PhysicsFit
+
+        return PhysicsFit(load_vessel(vessel, roll_damping=roll_damping, position=position), depth)
+    if (depth, position, roll_damping) != (None, None, None):
+        raise InputError("--depth, --position and --roll-damping go with --vessel. A model has those of its training.")
+    from seastate_core.estimation.trained import Trained
+    from seastate_core.learning.model import find_model
+
+    try:
+        return Trained(find_model(model, workdir, observer))
+    except InputError as error:
+        if model is not None:
+            raise
+        raise InputError(f"{error} Or pass --vessel, which needs no model.") from None
+
+
+def stream_log(
+    estimator: Estimator, log: LogLike, options: LogOptions, length: float | None, *, spectra: bool = False
+) -> Iterator[Result]:
+    """The results of a log as it is read, in windows of `length` seconds or else of the estimator's own."""
+    vessel, length = estimator.vessel, length or estimator.window
+    whole = length == float("inf")
+    for window in read_windows(log, options.over(vessel.log), None if whole else length, moored=vessel.moored):
+        yield from estimator.estimate([window], spectra=spectra)
+
+
+def estimate_log(
+    estimator: Estimator, log: LogLike, options: LogOptions, length: float | None, *, spectra: bool = False
+) -> Outcome:
+    """All of one log. Its arguments and its outcome can be sent to another process."""
+    results: list[Result] = []
+    try:
+        # A fault part of the way through leaves the earlier results in the list.
+        results.extend(stream_log(estimator, log, options, length, spectra=spectra))
+    except InputError as error:
+        return Outcome(results, [str(error)])
+    except OSError as error:
+        return Outcome(results, [f"{error.filename or log}: {error.strerror or error}."])
+    return Outcome(results, [])
+
+
+def estimate_logs(
+    estimator: Estimator,
+    logs: Sequence[LogLike],
+    options: LogOptions,
+    length: float | None,
+    *,
+    spectra: bool = False,
+    observer: Observer = SILENT,
+) -> Outcome:
+    """All of several logs, in order. It raises only if none of them gives a result."""
+    whole = Outcome([], [])
+    for done, log in enumerate(logs, 1):
+        outcome = estimate_log(estimator, log, options, length, spectra=spectra)
+        whole.results.extend(outcome.results)
+        whole.faults.extend(outcome.faults)
+        observer.progress("Estimating", done, len(logs))
+    if not whole.results:
+        raise InputError(" ".join(dict.fromkeys(whole.faults)) or "There are no logs to estimate from.")
+    return whole
 
 
 def estimate(
     logs: LogLike | Sequence[LogLike],
     *,
+    vessel: Vessel | PathLike | None = None,
     model: PathLike | None = None,
     window: float | str | None = None,
+    depth: float | None = None,
+    position: Sequence[float] | str | None = None,
+    roll_damping: float | None = None,
     heave: str | None = None,
     pitch: str | None = None,
+    roll: str | None = None,
     angles: str | None = None,
     speed: float | str | None = None,
     rate: float | None = None,
+    declination: float | None = None,
+    columns: Mapping[str, str] | Sequence[str] = (),
+    spectra: bool = True,
     workdir: PathLike | None = None,
     observer: Observer = SILENT,
-) -> xr.Dataset:
+) -> "xr.Dataset":
     """The sea state in each window, on the dimension `window`. A withheld number is NaN, and `flags` says why.
 
-    `window` is in seconds, or text such as "20min" or "all". It defaults to 20 minutes, or more if the model needs it.
+    A `vessel` is fitted by physics, which also gives the directional spectrum `efth` unless `spectra` is false.
+    `window` is in seconds, or text such as "20min" or "all". It defaults to 20 minutes, or more if a model needs it.
+    A log that cannot be read, among others that can, gives a warning and a line of the attribute `unreadable`.
     """
-    given = {"heave": heave, "pitch": pitch, "angles": angles, "rate": rate}
-    options = LogOptions.parse(given | {"speed": None if speed is None else parse_speed(speed)}, "Options")
-    seconds = None if window is None or str(window).lower() == "all" else parse_duration(window)
-    if seconds is not None and not seconds >= SHORTEST_WINDOW:
-        raise InputError(f"A window of {seconds:g} s is too short. Give five minutes or more, as in --window 20min.")
+    from seastate_core.estimation.dataset import as_dataset
+
+    options = log_options(
+        heave=heave, pitch=pitch, roll=roll, angles=angles, speed=speed, rate=rate, declination=declination,
+        columns=columns,
+    )  # fmt: skip
+    length = None if window is None else window_length(window)
     logs = [logs] if isinstance(logs, str) or not isinstance(logs, Sequence) else logs
-    if not logs:
-        raise InputError("There are no logs to estimate from.")
-    trained = find_model(model, workdir, observer)
-    if window is None:
-        seconds = max(_WINDOW, shortest_window(trained.card))
-    rows: list[dict[str, Any]] = []
-    for done, source in enumerate(logs):
-        log = _read(source, options, trained.card)
-        for each in windows(log, seconds):
-            answer, flags = estimate_window(trained, each, heave_sign_known=log.heave_sign_known)
-            row: dict[str, Any] = {
-                "file": log.name,
-                "start": _moment(log, each.start),
-                "end": _moment(log, each.end),
-            }
-            for name in ESTIMATES:
-                row |= {name + end: value for end, value in zip(SUFFIXES, answer.get(name, [np.nan] * 3), strict=True)}
-            rows.append(row | {"flags": "\n".join(map(str, flags))})
-        observer.progress("Estimating", done + 1, len(logs))
-    result: xr.Dataset = pd.DataFrame(rows).rename_axis("window").to_xarray()
-    for name in ESTIMATES:
-        for end in SUFFIXES:
-            result[name + end].attrs = QUANTITIES[name]._asdict()
-    return result
+    estimator = make_estimator(
+        vessel=vessel, model=model, depth=depth, position=position, roll_damping=roll_damping, workdir=workdir,
+        observer=observer,
+    )  # fmt: skip
+    results, faults = estimate_logs(estimator, logs, options, length, spectra=spectra, observer=observer)
+    for fault in faults:
+        warnings.warn(fault, stacklevel=2)
+    return as_dataset(results).assign_attrs({"unreadable": "\n".join(faults)} if faults else {})

@@ -1,26 +1,124 @@
-"""Estimates as plain values and as CSV."""
+"""What an estimator gives for a window, as objects, as plain values and as CSV."""
 
+import csv
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-import xarray as xr
-
+from seastate_core.estimation.answers import Answer
+from seastate_core.logs.flags import Flag
+from seastate_core.logs.window import Window
 from seastate_core.outputs import staged
+from seastate_core.quantities import ESTIMATES, QUANTITIES, Quantity
 
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from seastate_core.estimation.spectrum import Spectrum
+    from seastate_core.vessels.vessel import Vessel
+    from seastate_kernels.jit import Array
+
+# In seconds, unless an estimator needs longer.
+WINDOW = 1200.0
+SUFFIXES = ("", "_low", "_high")
+PARTS = {"swell": "the swell", "wind": "the wind sea"}
+OF_A_PART = ("hs", "tp", "wave_heading", "direction")
+# The numbers that come without an interval.
+DETAILS = {
+    **{
+        f"{part}_{name}": Quantity(QUANTITIES[name].units, f"{QUANTITIES[name].long_name}, of {words}")
+        for part, words in PARTS.items()
+        for name in OF_A_PART
+    },
+    "extrapolated": Quantity("1", "share of the significant wave height in waves that the vessel does not feel"),
+    "speed": QUANTITIES["speed"],
+}
+NUMBERS = {name + end: QUANTITIES[name] for name in ESTIMATES for end in SUFFIXES} | DETAILS
 _DECIMALS = 4
 
 
-def as_rows(result: xr.Dataset) -> list[dict[str, Any]]:
-    """One object a window, as JSON has it: None for what is withheld, and a list of flags."""
-    frame = result.to_dataframe().round(_DECIMALS)
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return [{str(key): value for key, value in row.items()} | {"flags": row["flags"].splitlines()} for row in rows]
+class MotionSpectra(NamedTuple):
+    """Densities per rad/s of each motion, at the encounter frequencies `sigma`. `noise` is a part of `fitted`."""
+
+    sigma: "Array"
+    measured: "dict[str, Array]"
+    fitted: "dict[str, Array]"
+    noise: "dict[str, Array]"
 
 
-def write_csv(result: xr.Dataset, path: Path, *, overwrite: bool) -> None:
-    frame = result.to_dataframe().round(_DECIMALS)
-    # A spreadsheet would run a name that starts like a formula.
-    frame["file"] = frame["file"].str.replace(r"^(?=[=+\-@\t\r])", "./", regex=True)
-    frame["flags"] = frame["flags"].str.replace("\n", " | ")
-    with staged(path, overwrite=overwrite) as draft:
-        frame.to_csv(draft, index=False)
+def _moment(window: Window, seconds: float) -> float | str:
+    if window.origin is None:
+        return round(seconds, 3)
+    return (window.origin + timedelta(seconds=seconds)).round("ms").isoformat().replace("+00:00", "Z")
+
+
+def _plain(number: float) -> float | None:
+    return None if math.isnan(number) else round(float(number), _DECIMALS)
+
+
+@dataclass(frozen=True)
+class Result:
+    """`answer` and `details` hold only what the window supports. `start` and `end` are ISO times, or seconds."""
+
+    file: str
+    start: float | str
+    end: float | str
+    flags: list[Flag]
+    answer: Answer = field(default_factory=dict)
+    details: dict[str, float] = field(default_factory=dict)
+    spectrum: "Spectrum | None" = None
+    motions: MotionSpectra | None = None
+
+    @classmethod
+    def of(cls, window: Window, flags: list[Flag], **found: Any) -> "Result":
+        found["details"] = found.get("details", {}) | ({} if window.speed is None else {"speed": window.speed})
+        moments = _moment(window, window.start), _moment(window, window.end)
+        return cls(window.name, *moments, list(dict.fromkeys(flags)), **found)
+
+    def numbers(self) -> dict[str, float]:
+        """Each of `NUMBERS`, and NaN where it is withheld."""
+        given = {name + end: self.answer[name][place] for name in self.answer for place, end in enumerate(SUFFIXES)}
+        return {name: float(given.get(name, self.details.get(name, math.nan))) for name in NUMBERS}
+
+    def row(self) -> dict[str, Any]:
+        """As JSON has it: None for what is withheld, and a list of flags."""
+        numbers = {name: _plain(number) for name, number in self.numbers().items()}
+        return {"file": self.file, "start": self.start, "end": self.end, **numbers, "flags": list(map(str, self.flags))}
+
+
+class Estimator(Protocol):
+    """Built once for any number of logs. `window` is the length, in seconds, that suits it."""
+
+    @property
+    def vessel(self) -> "Vessel": ...
+
+    @property
+    def window(self) -> float: ...
+
+    @property
+    def method(self) -> str: ...
+
+    def estimate(self, windows: Sequence[Window], *, spectra: bool = False) -> list[Result]:
+        """A result for each window, or one for each steady leg of it. They hold `spectra` only if asked."""
+
+
+def as_rows(result: "xr.Dataset") -> list[dict[str, Any]]:
+    """The rows of what `estimate` returns, as `Result.row` gives them."""
+    columns = {name: result[name].values.tolist() for name in ("file", "start", "end", *NUMBERS, "flags")}
+    columns |= {name: list(map(_plain, columns[name])) for name in NUMBERS}
+    columns["flags"] = [flags.splitlines() for flags in columns["flags"]]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def write_csv(results: Sequence[Result], path: Path, *, overwrite: bool) -> None:
+    with staged(path, overwrite=overwrite) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, ["file", "start", "end", *NUMBERS, "flags"], lineterminator="\n")
+        writer.writeheader()
+        for row in map(Result.row, results):
+            # A spreadsheet would run a name that starts like a formula.
+            name = re.sub(r"^(?=[=+\-@\t\r])", "./", row["file"])
+            writer.writerow(row | {"file": name, "flags": " | ".join(row["flags"])})

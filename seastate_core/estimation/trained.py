@@ -1,20 +1,21 @@
 """The sea state in one window, from a trained model. What the record cannot support is withheld."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seastate_core.angles import difference
-from seastate_core.estimation import checks
-from seastate_core.estimation.checks import Triple
+from seastate_core.estimation import answers, checks
+from seastate_core.estimation.answers import STEADY_DEGREES, Answer
+from seastate_core.estimation.fit.bands import TILT, measure
+from seastate_core.estimation.legs import steady_legs
+from seastate_core.estimation.results import WINDOW, MotionSpectra, Result
 from seastate_core.features.base import Motions
 from seastate_core.learning.model import Model
 from seastate_core.logs.flags import Flag
-from seastate_core.logs.windows import Window
-from seastate_core.quantities import ANGLES, ESTIMATES
-
-# How far the answers for what the log leaves unsaid may differ: as a share, and in degrees.
-_AGREE_SHARE, _AGREE_DEGREES = 0.05, 10.0
+from seastate_core.logs.window import Window
+from seastate_core.quantities import ESTIMATES
+from seastate_core.vessels.vessel import Vessel
 
 
 def _flipped(motions: Motions, row: int) -> Motions:
@@ -23,7 +24,7 @@ def _flipped(motions: Motions, row: int) -> Motions:
     return replace(motions, series=series)
 
 
-def _predict(model: Model, motions: Motions, speeds: list[float]) -> tuple[list[dict[str, Triple]], list[str]]:
+def _predict(model: Model, motions: Motions, speeds: list[float]) -> tuple[list[Answer], list[str]]:
     """The model's answer at each speed, and how the record is unlike its training."""
     card, familiarity = model.card, model.card.familiarity
     spectra = familiarity.cross.compute(motions)
@@ -34,7 +35,7 @@ def _predict(model: Model, motions: Motions, speeds: list[float]) -> tuple[list[
         motions = _flipped(motions, 1)
         spectra = familiarity.cross.compute(motions)
     encoded = model.encode(spectra if card.features == familiarity.cross else card.features.compute(motions))
-    answers = []
+    found = []
     for speed in speeds:
         given = {"speed": speed, "window": motions.window[0], "bandwidth": motions.bandwidth[0]}
         inputs = model.inputs(encoded, {name: np.clip([value], *card.ranges[name]) for name, value in given.items()})
@@ -43,8 +44,8 @@ def _predict(model: Model, motions: Motions, speeds: list[float]) -> tuple[list[
         if mirrored and "wave_heading" in answer:
             value, low, high = answer["wave_heading"]
             answer["wave_heading"] = (-value % 360, -high % 360, -low % 360)
-        answers.append(answer)
-    return answers, familiarity.oddities(familiarity.measure(spectra), model.strangeness(inputs))
+        found.append(answer)
+    return found, familiarity.oddities(familiarity.measure(spectra), model.strangeness(inputs))
 
 
 def _speeds(model: Model, window: Window) -> list[float]:
@@ -54,56 +55,76 @@ def _speeds(model: Model, window: Window) -> list[float]:
     return list(np.linspace(*model.card.ranges["speed"], 5))
 
 
-def _merge(name: str, triples: list[Triple]) -> Triple | None:
-    """The mean of answers that agree, with an interval that covers them all."""
-    offsets = difference(name, triples, triples[0][0])
-    if np.ptp(offsets[:, 0]) > (_AGREE_DEGREES if name in ANGLES else _AGREE_SHARE * triples[0][0]):
-        return None
-    centre = offsets[:, 0]
-    low, high = centre - (centre - offsets[:, 1]) % 360, centre + (offsets[:, 2] - centre) % 360
-    value, lowest, highest = triples[0][0] + np.array([centre.mean(), low.min(), high.max()])
-    return (value % 360, lowest % 360, highest % 360) if name == "wave_heading" else (value, lowest, highest)
-
-
-def estimate_window(model: Model, window: Window, *, heave_sign_known: bool) -> tuple[dict[str, Triple], list[Flag]]:
+def estimate_window(model: Model, window: Window) -> tuple[Answer, list[Flag]]:
     """The quantities that the window supports, and the flags that explain the rest."""
     card = model.card
     flags = checks.before(card, window)
-    if window.motions is None or any(flag.withholds == ESTIMATES for flag in flags):
+    # A motion that the model never saw must not reach it.
+    motions = replace(
+        window, series={name: each for name, each in window.series.items() if name in card.motions}
+    ).motions
+    if motions is None or any(flag.withholds == ESTIMATES for flag in flags):
         return {}, flags
 
-    records, speeds = [window.motions], _speeds(model, window)
-    if not heave_sign_known and "heave" in card.motions and len(card.motions) > 1:
-        records.append(_flipped(window.motions, 0))
+    records, speeds = [motions], _speeds(model, window)
+    if not window.heave_sign_known and "heave" in card.motions and len(card.motions) > 1:
+        records.append(_flipped(motions, 0))
     by_record, oddities = zip(*(_predict(model, record, speeds) for record in records), strict=True)
-    answers = [answer for at_speeds in by_record for answer in at_speeds]
+    found = [answer for at_speeds in by_record for answer in at_speeds]
     if any(oddities) and not all(oddities):
         return {}, [*flags, Flag("heave-sign-unknown", "pass --heave up or --heave down")]
     if any(oddities):
         text = f"the record {' and '.join(max(oddities, key=len))} than the model's training"
         return {}, [*flags, Flag("unfamiliar", f"{text}; check units and signs, or train on other seas")]
 
-    merged = {name: _merge(name, [answer[name] for answer in answers]) for name in answers[0]}
-    answer = {name: triple for name, triple in merged.items() if triple}
-    if undecided := ", ".join(name for name in merged if name not in answer):
+    answer = answers.merge(found)
+    if undecided := ", ".join(name for name in found[0] if name not in answer):
         if len(records) > 1:
-            flags.append(Flag("heave-sign-unknown", f"pass --heave up or --heave down to get {undecided}", ()))
+            flags.append(answers.unsaid_sign(undecided))
         if len(speeds) > 1:
-            flags.append(Flag("speed-unknown", f"add a speed column or pass --speed to get {undecided}", ()))
+            flags.append(answers.unsaid_speed(undecided))
     flags += checks.after(card, answer)
 
     if "omega_p" in answer:
         value, low, high = (2 * np.pi / max(omega, 1e-3) for omega in answer.pop("omega_p"))
         answer.setdefault("tp", (value, high, low))
     if "wave_heading" in answer and window.heading is not None:
-        value, low, high = ((window.heading - angle + 180) % 360 for angle in answer["wave_heading"])
-        answer["direction"] = (value, high, low)
+        answer["direction"] = answers.turned(answer["wave_heading"], window.heading)
     elif "wave_heading" in answer:
-        flags.append(Flag("heading-unknown", "add a heading_deg column to get the compass direction", ()))
-    if untrained := [name for name in ESTIMATES if name not in (*merged, *answer, "direction")]:
+        flags.append(answers.NO_HEADING)
+    if untrained := [name for name in ESTIMATES if name not in (*found[0], *answer, "direction")]:
         flags.append(Flag("not-trained", f"this model does not give {', '.join(untrained)}", ()))
     if card.source.sea.amplitudes == "fixed":
         flags.append(Flag("no-intervals", "the model's seas lack the randomness of real ones; train on open", ()))
         answer = {name: (triple[0], np.nan, np.nan) for name, triple in answer.items()}
-    withheld = {name for flag in flags for name in flag.withholds}
-    return {name: triple for name, triple in answer.items() if name not in withheld}, flags
+    return answers.supported(answer, flags), flags
+
+
+def _measured(window: Window) -> MotionSpectra | None:
+    if not (series := {name: window.series[name] for name in TILT if name in window.series}):
+        return None
+    bands = measure(series, TILT, window.rate, window.lowest)
+    return MotionSpectra(bands.centres, {name: bands.terms[:, TILT.index(name)].copy() for name in series}, {}, {})
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    method = "a trained model"
+
+    @property
+    def vessel(self) -> Vessel:
+        return self.model.card.source.vessel
+
+    @property
+    def window(self) -> float:
+        return max(WINDOW, checks.shortest_window(self.model.card))
+
+    def estimate(self, windows: Sequence[Window], *, spectra: bool = False) -> list[Result]:
+        results = []
+        for window in windows:
+            splits = window.series and (window.swing or 0) > STEADY_DEGREES and not self.vessel.follows_surface
+            for leg in (steady_legs(window) if splits else []) or [window]:
+                answer, flags = estimate_window(self.model, leg)
+                results.append(Result.of(leg, flags, answer=answer, motions=_measured(leg) if spectra else None))
+        return results

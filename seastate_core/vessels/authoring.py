@@ -34,6 +34,16 @@ _TABLES: dict[str, dict[str, tuple[Any, str]]] = {
         "position": ([0.0, 0.0, 0.0], "m forward, to port and up from the centre of gravity, or a RAO file's origin"),
         "rotation": ([0.0, 0.0, 0.0], "degrees about those axes"),
     },
+    "log": {
+        "heave": ("up", 'or "down": which way heave is positive, where a log does not say'),
+        "pitch": ("bow-up", 'or "bow-down", as in ROS'),
+        "roll": ("starboard-down", 'or "port-down"'),
+        "angles": ("deg", 'or "rad": the unit of angles that name none'),
+        "speed": (0.0, "m/s, in place of a column"),
+        "rate": (10.0, "samples a second, in place of a time column"),
+        "declination": (0.0, "degrees east, to turn a magnetic heading into a true one"),
+        "columns": ([["roll", "Phi [deg]"]], "channels, and the columns that hold them"),
+    },
     "response": {"file": ("boat.re1", "RAOs from a solver, in place of the closed form")},
 }
 _EXAMPLE = ("length", "breadth", "draught", "mass", "roll_period")

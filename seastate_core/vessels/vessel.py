@@ -1,6 +1,7 @@
 """A vessel's particulars, from a preset or a TOML file."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,7 +9,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from seastate_core.errors import InputError
 from seastate_core.files import DataFile
+from seastate_core.logs.options import LogOptions
 from seastate_core.outputs import PathLike
+from seastate_core.quantities import listed
 from seastate_core.settings import Settings
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_kernels.constants import GRAVITY
@@ -80,6 +83,7 @@ class Vessel(Settings):
     moored: bool = False
     response: ResponseSource = ResponseSource()
     sensor: Mounting = Mounting()
+    log: LogOptions = LogOptions()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -152,10 +156,13 @@ class Vessel(Settings):
         return self.length, self.fullness * self.breadth, self.draught, roll_period, self.roll_damping or _ROLL_DAMPING
 
 
-def load_vessel(vessel: Vessel | PathLike, *, roll_damping: float | None = None) -> Vessel:
+def load_vessel(
+    vessel: Vessel | PathLike, *, roll_damping: float | None = None, position: Sequence[float] | str | None = None
+) -> Vessel:
     """A vessel from a preset's name (`usv`, `yukun`, `buoy`), a TOML file or a RAO file.
 
-    `roll_damping`, as a share of critical damping, takes the place of the vessel's own.
+    `roll_damping`, as a share of critical damping, and the sensor's `position`, as in "12,0,3", take the place of the
+    vessel's own.
     """
     if not isinstance(vessel, Vessel):
         presets = {path.stem: path for path in sorted(_PRESETS.glob("*.toml"))}
@@ -166,6 +173,12 @@ def load_vessel(vessel: Vessel | PathLike, *, roll_damping: float | None = None)
             )
         table = {"name": path.resolve().stem, "response": {"file": path}}
         vessel = Vessel.from_toml(path) if path.suffix.lower() == ".toml" else Vessel.parse(table, path)
+    if position is not None:
+        place = listed(position) if isinstance(position, str) else list(position)
+        if len(place) != 3:
+            raise InputError(f'"{position}" is not a position. Give metres forward, to port and up, as in 12,0,3.')
+        sensor = Mounting.parse({**dict(vessel.sensor), "position": place}, "The sensor")
+        vessel = Vessel.parse({**dict(vessel), "sensor": sensor}, vessel.name)
     if roll_damping is None:
         return vessel
     if vessel.response.file and not vessel.response.file.name.lower().endswith(".nc"):

@@ -1,83 +1,117 @@
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option, echo
+from typer import Argument, Exit, Option, echo
 
-from seastate_cli.options import Json, Overwrite, Workdir
+from seastate_cli.options import VESSEL_HELP, Depth, Json, Overwrite, RollDamping, Workdir
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
-from seastate_core.quantities import ESTIMATES, QUANTITIES
 
-_DECIMALS = {"m": 2, "s": 1, "degree": 0}
+if TYPE_CHECKING:
+    from seastate_core.estimation.estimate import Outcome
+    from seastate_core.estimation.results import Estimator
 
-
-def _cell(row: dict[str, Any], name: str) -> str:
-    decimals = _DECIMALS[QUANTITIES[name].units]
-    if row[name] is None:
-        return "–"
-    interval = (
-        "" if row[f"{name}_low"] is None else f"\n{row[f'{name}_low']:.{decimals}f}–{row[f'{name}_high']:.{decimals}f}"
-    )
-    return f"{row[name]:.{decimals}f}{interval}"
+_SUFFIXES = (".csv", ".nc", ".html")
 
 
 def show_estimates(rows: list[dict[str, Any]]) -> None:
     """A table with each 90% interval under its value, and the flags as numbered notes."""
     from seastate_cli.terminal import show_table
+    from seastate_core.reports.estimate_table import estimate_table
 
-    names = [name for name in ESTIMATES if any(row[name] is not None for row in rows)] or ["hs"]
-    numbers = {flag: number for number, flag in enumerate(dict.fromkeys(f for row in rows for f in row["flags"]), 1)}
-    titles = [f"{name.replace('_', ' ')}\n{QUANTITIES[name].units}" for name in names]
-    table = [["window", *titles, *(["flags"] if numbers else [])]]
-    for row in rows:
-        span = row["start"] if isinstance(row["start"], str) else f"{row['start']:.0f}–{row['end']:.0f} s"
-        flags = [" ".join(f"[{numbers[flag]}]" for flag in row["flags"])] if numbers else []
-        table.append([f"{printable(Path(row['file']).name)}\n{span}", *(_cell(row, name) for name in names), *flags])
-    show_table(table)
+    table, numbers = estimate_table(rows)
+    show_table([["\n".join(map(printable, lines)) for lines in row] for row in table])
     for flag, number in numbers.items():
         echo(f"[{number}] {printable(flag)}")
 
 
+def _check_outputs(outputs: list[Path], logs: list[Path], overwrite: bool) -> None:
+    from seastate_core.outputs import check_free
+
+    for output in outputs:
+        if output.suffix.lower() not in _SUFFIXES:
+            raise InputError(f"{output}: name the file X.csv, X.nc or X.html, or use --json.")
+        if output.resolve() in {log.resolve() for log in logs}:
+            raise InputError(f"{output}: is one of the logs. Choose another name.")
+        check_free(output, overwrite=overwrite)
+
+
+def _write(outcome: "Outcome", estimator: "Estimator", output: Path, overwrite: bool) -> None:
+    # Each writer's libraries take longer to import than a log takes to fit.
+    if output.suffix.lower() == ".csv":
+        from seastate_core.estimation.results import write_csv
+
+        write_csv(outcome.results, output, overwrite=overwrite)
+    elif output.suffix.lower() == ".nc":
+        from seastate_core.estimation.dataset import write_netcdf
+
+        source = f"seastate, by {estimator.method} for {estimator.vessel.name}"
+        write_netcdf(outcome.results, output, overwrite=overwrite, source=source)
+    else:
+        from seastate_core.reports.estimate import write_report
+
+        write_report(outcome.results, output, estimator=estimator, faults=outcome.faults, overwrite=overwrite)
+
+
 def estimate(
-    logs: Annotated[list[Path], Argument(metavar="LOG...", help="CSV files with columns such as time_s, heave_up_m.")],
+    logs: Annotated[list[Path], Argument(metavar="LOG...", help="Tables, NMEA, or autopilot and buoy logs.")],
+    vessel: Annotated[str | None, Option(metavar="V", help=f"Fit by physics. {VESSEL_HELP}")] = None,
     model: Annotated[
         Path | None,
-        Option("--model", metavar="MODEL", help="A trained model. Default: the newest in the work folder."),
+        Option("--model", metavar="MODEL", help="A trained model. Without --vessel, the newest in the work folder."),
     ] = None,
     window: Annotated[str | None, Option(metavar="T|all", help="Default: 20min, or what the model needs.")] = None,
+    depth: Depth = None,
+    position: Annotated[
+        str | None, Option(metavar="X,Y,Z", help="Of the sensor: metres forward, to port and up. Midships is 0,0,0.")
+    ] = None,
+    roll_damping: RollDamping = None,
     heave: Annotated[str | None, Option(metavar="up|down", help="Which way heave is positive.")] = None,
     pitch: Annotated[str | None, Option(metavar="bow-up|bow-down", help="Default: bow-up. ROS has bow-down.")] = None,
+    roll: Annotated[str | None, Option(metavar="starboard-down|port-down", help="Default: starboard-down.")] = None,
     angles: Annotated[str | None, Option(metavar="deg|rad", help="The unit of angles that name none.")] = None,
     speed: Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn, in place of a column.")] = None,
     rate: Annotated[float | None, Option(metavar="HZ", help="Samples a second, in place of a time column.")] = None,
+    declination: Annotated[float | None, Option(metavar="DEG", help="East, to make a magnetic heading true.")] = None,
+    column: Annotated[
+        list[str] | None, Option(metavar="CHANNEL=TITLE", help='Names a column, as in "roll=Phi [deg]". Repeatable.')
+    ] = None,
     as_json: Json = False,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="X.csv", help="Also write the results.")] = None,
+    output: Annotated[
+        list[Path] | None, Option("--output", "-o", metavar="X.csv|X.nc|X.html", help="Also write this. Repeatable.")
+    ] = None,
     overwrite: Overwrite = False,
     workdir: Workdir = None,
 ) -> None:
     """Estimate the sea state from motion logs, with 90% intervals."""
-    if output and output.suffix.lower() != ".csv":
-        raise InputError(f"{output}: results are written as CSV. Name the file X.csv, or use --json.")
-    if output and output.resolve() in {log.resolve() for log in logs}:
-        raise InputError(f"{output}: is one of the logs. Choose another name.")
+    outputs = list(dict.fromkeys(output or ()))
+    _check_outputs(outputs, logs, overwrite)
 
-    import seastate_core as core
     from seastate_cli.terminal import Terminal
-    from seastate_core.estimation.results import as_rows, write_csv
-    from seastate_core.outputs import check_free
+    from seastate_core.estimation.estimate import estimate_logs, log_options, make_estimator, window_length
 
-    if output:
-        check_free(output, overwrite=overwrite)
+    options = log_options(
+        heave=heave, pitch=pitch, roll=roll, angles=angles, speed=speed, rate=rate, declination=declination,
+        columns=column,
+    )  # fmt: skip
+    length = None if window is None else window_length(window)
+    spectra = any(path.suffix.lower() != ".csv" for path in outputs)
     with Terminal() as terminal:
-        result = core.estimate(
-            logs, model=model, window=window, heave=heave, pitch=pitch, angles=angles, speed=speed, rate=rate,
-            workdir=workdir, observer=terminal,
+        estimator = make_estimator(
+            vessel=vessel, model=model, depth=depth, position=position, roll_damping=roll_damping, workdir=workdir,
+            observer=terminal,
         )  # fmt: skip
-        if output:
-            write_csv(result, output, overwrite=overwrite)
-            terminal.note(f"Wrote {output}")
+        outcome = estimate_logs(estimator, logs, options, length, spectra=spectra, observer=terminal)
+    rows = [result.row() for result in outcome.results]
     if as_json:
-        echo(json.dumps(as_rows(result), indent=2))
+        echo(json.dumps(rows, indent=2))
     else:
-        show_estimates(as_rows(result))
+        show_estimates(rows)
+    for fault in outcome.faults:
+        echo(f"Error: {printable(fault)}", err=True)
+    for path in outputs:
+        _write(outcome, estimator, path, overwrite)
+        echo(f"Wrote {printable(path)}", err=True)
+    if outcome.faults:
+        raise Exit(1)

@@ -73,9 +73,9 @@ def noise(log):
         (lambda log: log.assign(speed_mps=6.0), "speed-out-of-range"),
         (lambda log: log.assign(speed_mps=np.linspace(0, 2, len(log))), "speed-changes"),
         (lambda log: log.assign(heading_deg=np.linspace(0, 120, len(log))), "turning"),
-        (lambda log: log.drop(index=range(3000, 5000)), "gaps"),
-        (lambda log: log.assign(heave_up_m=log.heave_up_m.mask(log.time_s > 900, 0.3)), "gaps"),
-        (lambda log: log.assign(heave_up_m=0.0), "gaps"),
+        (lambda log: log.assign(heave_up_m=log.heave_up_m.mask(log.time_s > 200, 0.3)), "stuck"),
+        (lambda log: log.assign(heave_up_m=0.0), "no-waves"),
+        (lambda log: log.drop(columns="roll_deg"), "motion-missing"),
         (lambda log: log.assign(heave_up_m=noise(log)), "no-waves"),
         (lambda log: log.assign(heave_up_m=100 * log.heave_up_m), "implausible"),
         (lambda log: log.assign(roll_deg=np.radians(log.roll_deg), pitch_deg=np.radians(log.pitch_deg)), "unfamiliar"),
@@ -163,11 +163,17 @@ def test_intervals_from_logs_cover_the_truth(open_model):
 
 
 @pytest.mark.parametrize("column", ["cog_deg", "yaw_deg"])
-def test_a_course_or_a_yaw_shows_a_turn_but_gives_no_direction(open_model, column):
+def test_a_course_or_a_yaw_stands_in_for_the_heading(open_model, column):
     log = voyage().drop(columns="heading_deg")
-    assert codes(estimate(log.assign(**{column: 180.0 * (log.time_s > 600)}), open_model)[0]) == {"turning"}
-    assert codes(estimate(log.assign(**{column: 5.0}), open_model)[0]) == {"heading-unknown"}
+    (row,) = estimate(log.assign(**{column: 30.0}), open_model)
+    assert (row["direction"], codes(row)) == (estimate(voyage(), open_model)[0]["direction"], {"assumed"})
     assert codes(estimate(log, open_model)[0]) == {"heading-unknown", "assumed"}
+
+
+def test_a_turn_splits_the_window(open_model):
+    log = voyage()
+    rows = estimate(log.assign(heading_deg=180.0 * (log.time_s > 600)), open_model)
+    assert [(row["hs"], codes(row)) for row in rows] == [(pytest.approx(2, rel=0.2), {"turning"})] * 2
 
 
 def test_a_ros_log_needs_only_its_option(open_model):

@@ -1,0 +1,97 @@
+"""Results as xarray, and as NetCDF with CF names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from seastate_core.estimation.results import NUMBERS, Result
+from seastate_core.estimation.spectrum import DIRECTIONS, FREQUENCIES
+from seastate_core.outputs import staged
+
+_PERIOD = "mean_period_from_variance_spectral_density_{}_frequency_moment"
+_OF_ANY_WAVES = {
+    "hs": "significant_height",
+    "tp": "period_at_variance_spectral_density_maximum",
+    "direction": "from_direction",
+}
+_STANDARD_NAMES = {
+    **{
+        prefix + name: f"sea_surface_{prefix}wave_{standard}"
+        for prefix in ("", "swell_", "wind_")
+        for name, standard in _OF_ANY_WAVES.items()
+    },
+    "t1": f"sea_surface_wave_{_PERIOD.format('first')}",
+    "tz": f"sea_surface_wave_{_PERIOD.format('second')}",
+    "spread": "sea_surface_wave_directional_spread",
+    "efth": "sea_surface_wave_directional_variance_spectral_density",
+    "freq": "sea_surface_wave_frequency",
+    "dir": "sea_surface_wave_from_direction",
+}
+_DENSITY = "m2 s degree-1"
+
+
+def _with_spectra(dataset: xr.Dataset, results: Sequence[Result]) -> xr.Dataset:
+    compass, bow = np.full((2, len(results), len(FREQUENCIES), len(DIRECTIONS)), np.nan, np.float32)
+    for place, result in enumerate(results):
+        if result.spectrum:
+            compass[place] = result.spectrum.on_compass()
+        if result.spectrum and "wave_heading" in result.answer:
+            bow[place] = result.spectrum.coming_from(0)
+    even = "It is even round the compass in a window whose direction is withheld."
+    return dataset.assign(
+        efth=(("window", "freq", "dir"), compass, {"units": _DENSITY, "long_name": "wave spectrum", "comment": even}),
+        efth_bow=(("window", "freq", "bearing"), bow, {"units": _DENSITY, "long_name": "wave spectrum round the bow"}),
+    ).assign_coords(
+        freq=("freq", FREQUENCIES, {"units": "Hz"}),
+        dir=("dir", DIRECTIONS, {"units": "degree", "long_name": "compass direction that the waves come from"}),
+        bearing=("bearing", DIRECTIONS, {"units": "degree", "long_name": "the same, clockwise from the bow"}),
+    )
+
+
+def as_dataset(results: Sequence[Result]) -> xr.Dataset:
+    """On the dimension `window`. A withheld number is NaN, and `flags` has a line for each flag."""
+    rows = [
+        {
+            "file": each.file,
+            "start": each.start,
+            "end": each.end,
+            **each.numbers(),
+            "flags": "\n".join(map(str, each.flags)),
+        }
+        for each in results
+    ]
+    dataset: xr.Dataset = pd.DataFrame(rows).rename_axis("window").to_xarray()
+    for name, quantity in NUMBERS.items():
+        dataset[name].attrs = quantity._asdict()
+    if any(result.spectrum for result in results):
+        dataset = _with_spectra(dataset, results)
+    for name in _STANDARD_NAMES.keys() & dataset.variables.keys():
+        dataset[name].attrs["standard_name"] = _STANDARD_NAMES[name]
+    return dataset
+
+
+def times(moments: Sequence[float | str]) -> "pd.Index[float] | pd.DatetimeIndex":
+    """Dates in UTC if the results all have dates, and else seconds: a log's own, or since 1970."""
+    dates = pd.to_datetime([each if isinstance(each, str) else "" for each in moments], format="ISO8601", utc=True)
+    if dates.notna().all():
+        return dates.tz_localize(None)
+    return pd.Index(
+        [date.timestamp() if isinstance(each, str) else each for each, date in zip(moments, dates, strict=True)]
+    )
+
+
+def write_netcdf(results: Sequence[Result], path: Path, *, overwrite: bool, source: str) -> None:
+    """With `time`, each window's start, in place of `window`. wavespectra opens it."""
+    starts, ends = times([each.start for each in results]), times([each.end for each in results])
+    dataset = as_dataset(results).drop_vars(["window", "start", "end"]).rename_dims(window="time")
+    # pandas 3 has a type of its own for text, which NetCDF lacks.
+    texts = {name: ("time", np.array(dataset[name].values.tolist(), str)) for name in ("file", "flags")}
+    about = {"standard_name": "time"} if isinstance(starts, pd.DatetimeIndex) else {"units": "s"}
+    dataset = dataset.assign(texts | {"end": ("time", ends.values, about | {"long_name": "end of the window"})})
+    dataset = dataset.assign_coords(time=("time", starts.values, about | {"long_name": "start of the window"}))
+    dataset.attrs = {"Conventions": "CF-1.11", "title": "Sea state from a vessel's motions", "source": source}
+    with staged(path, overwrite=overwrite) as draft:
+        dataset.to_netcdf(draft, engine="netcdf4", encoding={name: {"_FillValue": None} for name in dataset.coords})

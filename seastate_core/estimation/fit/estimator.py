@@ -1,0 +1,138 @@
+"""The sea state in each window, from the vessel's response alone. What the record cannot support is withheld."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from seastate_core.errors import InputError
+from seastate_core.estimation import answers
+from seastate_core.estimation.answers import LONG_HULL, SPEED_MARGIN, STEADY_DEGREES
+from seastate_core.estimation.fit import doubts
+from seastate_core.estimation.fit.agreement import agreed
+from seastate_core.estimation.fit.bands import Bands
+from seastate_core.estimation.fit.channels import choose_channels
+from seastate_core.estimation.fit.hulls import Hulls
+from seastate_core.estimation.fit.presentation import present
+from seastate_core.estimation.fit.search import Readings, search
+from seastate_core.estimation.fit.summary import Summary
+from seastate_core.estimation.fit.transfer import Conditions
+from seastate_core.estimation.legs import steady_legs
+from seastate_core.estimation.results import WINDOW, Result
+from seastate_core.logs.flags import Flag
+from seastate_core.logs.window import Window
+from seastate_core.quantities import ESTIMATES
+from seastate_core.vessels.vessel import Vessel
+from seastate_kernels.constants import GRAVITY
+
+# Froude numbers at which the theory ends, and at which it is of no use: for any hull, and for a small one.
+_DISPLACING, _PLANING, _SKIPPING = 0.3, 0.6, 1.5
+_SPEEDS_TRIED = 5
+# In log-probability: how much better than deep water a fitted depth must explain the record.
+_SHALLOW_LEAD = 3.0
+# The sensor's place is fitted if being at an end could change Hs by this share, on a hull over this many metres.
+_PLACE_MATTERS, _TINY_HULL = 0.03, 4.0
+
+
+@dataclass(frozen=True)
+class PhysicsFit:
+    """`depth` is in metres. Without it the water is deep, or as deep as the vessel's table has it."""
+
+    vessel: Vessel
+    depth: float | None = None
+    window = WINDOW
+    method = "the physics fit"
+
+    def __post_init__(self) -> None:
+        if self.depth is not None and not 0.2 <= self.depth <= 12_000:
+            raise InputError(f"The depth is {self.depth:g}. Give 0.2 to 12000 m.")
+        self._hulls.check(self.depth)
+
+    @cached_property
+    def _hulls(self) -> Hulls:
+        return Hulls(self.vessel)
+
+    def estimate(self, windows: Sequence[Window], *, spectra: bool = False) -> list[Result]:
+        return [result for window in windows for result in self._window(window, spectra)]
+
+    def _window(self, window: Window, spectra: bool) -> list[Result]:
+        speed, flags = 0.0 if self.vessel.moored else window.speed, list(window.flags)
+        speeds = self._speeds(speed, flags)
+        if not window.series or any(flag.withholds == ESTIMATES for flag in flags):
+            return [Result.of(window, flags)]
+        channels, turns = choose_channels(window, self._hulls.own, speed), (window.swing or 0) > STEADY_DEGREES
+        if turns and not (channels and channels.earth) and (legs := steady_legs(window)):
+            return self.estimate(legs, spectra=spectra)
+        if channels is None:
+            lacking = Flag("motion-missing", f"the log has none of the table's {', '.join(self._hulls.own.motions)}")
+            return [Result.of(window, [*flags, answers.TURNING if turns else lacking])]
+        if window.swing is None and not channels.earth and not self.vessel.moored:
+            flags.append(answers.STEADY_COURSE)
+        try:
+            by_speed = [self._search(window, channels.bands, each, flags, guessed=speed is None) for each in speeds]
+            best, answer, unsaid = agreed(by_speed, sign_known=window.heave_sign_known)
+        except np.linalg.LinAlgError:
+            return [Result.of(window, [*flags, Flag("poor-fit", "no sea explains these motions")])]
+        if channels.turning:
+            still = max(speeds) < SPEED_MARGIN
+            flags.append(answers.TURNING._replace(withholds=doubts.ANGLES if still else ESTIMATES[1:]))
+            unsaid = [flag for flag in unsaid if flag.code != "direction-ambiguous"]
+        flags += unsaid + doubts.fit_flags(best) + self._theory_flags(best) + answers.oddities(answer)
+        return [present(window, channels, best, answer, flags, spectra=spectra)]
+
+    def _speeds(self, speed: float | None, flags: list[Flag]) -> list[float]:
+        """The speed, or else speeds over all that the hull might make."""
+        slowest, fastest = self._hulls.own.speeds
+        if speed is None and not fastest:
+            flags.append(Flag("speed-unknown", "the table holds only at rest; pass --speed 0 if that is so"))
+        if speed is None:
+            usual = max(_DISPLACING * math.sqrt(GRAVITY * self._hulls.own.length), 2.5)
+            return list(np.linspace(slowest, usual if math.isinf(fastest) else fastest, _SPEEDS_TRIED))
+        if not slowest - SPEED_MARGIN <= speed <= fastest + SPEED_MARGIN:
+            mend = "" if fastest else "; give its breadth and draught in a vessel file"
+            text = f"the table has speeds of {slowest:.3g} to {fastest:.3g} m/s{mend}"
+            flags.append(Flag("speed-out-of-range", "the vessel is going astern" if speed < 0 else text))
+        return [min(max(speed, slowest), fastest)]
+
+    def _conditions(self, bands: Bands, speed: float) -> Conditions:
+        length = self._hulls.own.length
+        # Pitch adds (k x)² of the variance to heave at x, in seas from ahead or astern.
+        effect = (0.4 * length * (bands.weights @ bands.centres**2) / GRAVITY) ** 2 / 2
+        unsaid = self.vessel.sensor.position is None and bands.present[0] and bands.phased and length > _TINY_HULL
+        return Conditions(speed, self.depth or self._hulls.own.depth, bool(unsaid and effect > _PLACE_MATTERS))
+
+    def _search(self, window: Window, bands: Bands, speed: float, flags: list[Flag], *, guessed: bool) -> Readings:
+        """The fits at one speed, and at the depth that the angles show if the water looks shallow."""
+        conditions, known = self._conditions(bands, speed), window.heave_sign_known
+        readings = search(self._hulls, bands, conditions, sign_known=known)
+        deep = (readings.upright + readings.flipped)[0]
+        # A wrong speed steepens the waves too.
+        depth = None if conditions.depth or guessed else doubts.apparent_depth(deep)
+        if depth is None or depth < self._hulls.own.hull[2]:
+            return readings
+        text = "the waves are steeper than in deep water"
+        if self.vessel.response.file:
+            withholds = () if deep.transfer.follows else ESTIMATES
+            flags.append(Flag("shallow", f"{text}; check the angles, or solve the hull at this depth", withholds))
+            return readings
+        shallow = search(self._hulls, bands, replace(conditions, depth=depth), sign_known=known)
+        if (shallow.upright + shallow.flipped)[0].evidence < deep.evidence + _SHALLOW_LEAD:
+            return readings
+        flags.append(Flag("shallow", f"{text}, so a depth was fitted to them; pass --depth", ()))
+        return shallow
+
+    def _theory_flags(self, best: Summary) -> list[Flag]:
+        transfer, flags = best.posterior.transfer, []
+        length, conditions = self._hulls.own.length, transfer.conditions
+        if conditions.find_sensor and length > LONG_HULL:
+            flags.append(doubts.sensor_flag(best.posterior))
+        elif conditions.find_sensor and not transfer.bands.present[2]:
+            flags.append(Flag("assumed", f"the sensor is amidships; {doubts.ASK_POSITION}", ()))
+        froude = conditions.speed / math.sqrt(GRAVITY * length) if length else 0
+        if froude > _DISPLACING + 1e-9 and math.isinf(self._hulls.own.speeds[1]):
+            withholds = ESTIMATES if froude > (_SKIPPING if transfer.follows else _PLANING) else ()
+            text = f"the theory of this hull's response ends at {conditions.speed * _DISPLACING / froude:.2g} m/s"
+            flags.append(Flag("speed-outside-theory", text, withholds))
+        return flags

@@ -1,0 +1,47 @@
+"""Estimates as a page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from seastate_core.estimation.results import OF_A_PART, PARTS, Estimator, Result
+from seastate_core.quantities import QUANTITIES
+from seastate_core.reports.estimate_plots import history_figure, motions_figure, spectrum_figure
+from seastate_core.reports.estimate_table import estimate_table, number, span
+from seastate_core.reports.page import write_page
+
+
+def _parts(row: dict[str, Any]) -> list[list[str]]:
+    names = [name for name in OF_A_PART if any(row[f"{part}_{name}"] is not None for part in PARTS)]
+    if not names:
+        return []
+    header = ["", *(f"{name.replace('_', ' ')} ({QUANTITIES[name].units})" for name in names)]
+    titles = {part: words.removeprefix("the ") for part, words in PARTS.items()}
+    return [header, *([titles[part], *(number(row[f"{part}_{name}"], name) for name in names)] for part in PARTS)]
+
+
+def _close_up(title: str, result: Result) -> dict[str, Any]:
+    row = result.row()
+    figures = {"Wave spectrum": spectrum_figure(result.spectrum)} if result.spectrum else {}
+    figures |= {"Motion spectra": motions_figure(result.motions)} if result.motions else {}
+    place = f"{Path(result.file).name}, {span(row)}"
+    return {"title": title, "place": place, "row": row, "parts": _parts(row), "figures": figures}
+
+
+def write_report(
+    results: Sequence[Result], path: Path, *, estimator: Estimator, faults: Sequence[str] = (), overwrite: bool
+) -> None:
+    """Every window's numbers, and the spectra of the last window and of the one with the highest sea."""
+    table, numbers = estimate_table([result.row() for result in results])
+    counts = Counter(str(flag) for result in results for flag in result.flags)
+    flags = [(numbers[flag], *flag.split(": ", 1), counts[flag]) for flag in numbers]
+    answered = [result for result in results if "hs" in result.answer]
+    shown = {"The last window": (answered or results)[-1]}
+    if answered and (highest := max(answered, key=lambda each: each.answer["hs"])) is not answered[-1]:
+        shown["The highest sea"] = highest
+    write_page(
+        "estimate.html", path, overwrite=overwrite, estimator=estimator, faults=faults, table=table, flags=flags,
+        answered=len(answered), history=history_figure(results), figures={},
+        close_ups=[_close_up(*each) for each in shown.items()],
+    )  # fmt: skip

@@ -1,0 +1,123 @@
+import json
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from fit_samples import orbits, tilting, voyage
+from typer.testing import CliRunner
+
+import seastate_core as seastate
+from seastate_cli.app import app
+from seastate_core.estimation.estimate import estimate_log, make_estimator
+from seastate_core.logs.options import LogOptions
+
+
+@pytest.fixture
+def log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = voyage(duration=2400)
+    frame.assign(time_s=frame.time_s + 1.7e9).to_csv("<b>.csv", index=False)
+    return "<b>.csv"
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, ["estimate", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_json_csv_netcdf_and_the_page_hold_the_same_sea(log, tmp_path):
+    wavespectra = pytest.importorskip("wavespectra")
+    rows = json.loads(run(log, "--vessel", "usv", "--json", "-o", "a.csv", "-o", "a.nc", "-o", "a.html").stdout)
+    assert list(rows[0])[:6] == ["file", "start", "end", "hs", "hs_low", "hs_high"]
+    assert (rows[1]["start"], rows[1]["flags"]) == ("2023-11-14T22:33:20Z", [])
+    heights = [row["hs"] for row in rows]
+    assert list(pd.read_csv("a.csv").hs) == heights
+    with xr.open_dataset("a.nc") as written:
+        assert written.hs.standard_name == "sea_surface_wave_significant_height"
+        assert written.time[1] == np.datetime64("2023-11-14T22:33:20")
+    spectra = wavespectra.read_netcdf("a.nc").efth.spec
+    np.testing.assert_allclose(spectra.hs(), heights, rtol=0.005)
+    np.testing.assert_allclose(spectra.tm01(), [row["t1"] for row in rows], rtol=0.005)
+    np.testing.assert_allclose(spectra.dm(), [row["direction"] for row in rows], atol=0.5)
+    np.testing.assert_allclose(spectra.dspr(), [row["spread"] for row in rows], atol=1)
+    page = (tmp_path / "a.html").read_text()
+    assert (f"{heights[0]:.2f}" in page, "&lt;b&gt;.csv" in page, "<b>" in page, "http" in page[:2000]) == (
+        True,
+        True,
+        False,
+        False,
+    )
+    assert page.count("data:image/png") >= 3
+
+
+def test_a_trained_model_and_a_window_without_numbers_have_pages_too(log, tmp_path, open_model):
+    voyage().assign(heave_up_m=0.0).to_csv("dead.csv", index=False)
+    run(log, "dead.csv", "--model", open_model, "-o", "model.html", "-o", "model.nc")
+    run("dead.csv", "--vessel", "usv", "-o", "dead.html", "-o", "dead.nc")
+    assert "2 of 3 windows" in (tmp_path / "model.html").read_text()
+    assert "0 of 1 window " in (tmp_path / "dead.html").read_text()
+    assert xr.load_dataset("model.nc").hs.count() == 2
+
+
+def test_a_spectrum_in_earth_axes_is_turned_to_the_bow():
+    surface = orbits([(2, 8, 100)])
+    log = tilting(surface, np.radians(40)).assign(north_m=surface.north_m, east_m=surface.east_m)
+    result = seastate.estimate(log, vessel="buoy").isel(window=0)
+    for density, axis, expected in ((result.efth, "dir", 100), (result.efth_bow, "bearing", 60)):
+        assert np.angle((density * np.exp(1j * np.radians(result[axis]))).sum().item(), deg=True) == pytest.approx(
+            expected, abs=3
+        )
+    assert result.wave_heading == pytest.approx(120, abs=3)
+
+
+def test_a_withheld_direction_is_not_left_in_the_spectrum():
+    result = seastate.estimate(voyage(speed=0).rename(columns={"heave_up_m": "heave_m"}), vessel="usv")
+    np.testing.assert_allclose(result.efth.min("dir"), result.efth.max("dir"), rtol=1e-5)
+    assert result.efth_bow.isnull().all()
+
+
+def test_an_unreadable_log_does_not_lose_the_others(log, tmp_path):
+    (tmp_path / "bad.csv").write_text("a,b\n1,2\n")
+    outcome = run("bad.csv", log, "--vessel", "usv", "--json", "-o", "a.csv")
+    assert (outcome.exit_code, len(json.loads(outcome.stdout)), len(pd.read_csv("a.csv"))) == (1, 2, 2)
+    assert "Error: bad.csv" in outcome.stderr
+    with pytest.warns(UserWarning, match="bad.csv"):
+        assert seastate.estimate(["bad.csv", log], vessel="usv").hs.count() == 2
+    with pytest.raises(seastate.InputError, match=r"bad\.csv"):
+        seastate.estimate("bad.csv", vessel="usv")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"vessel": "usv", "model": "a"}, "not both"),
+        ({"model": "a", "depth": 10}, "go with --vessel"),
+        ({}, "pass --vessel"),
+        ({"vessel": "usv", "depth": float("nan")}, "The depth is"),
+        ({"vessel": "yukun", "depth": 30}, "the table is for deep water"),
+        ({"vessel": "usv", "position": "1,2"}, "not a position"),
+        ({"vessel": "usv", "position": "a,b,c"}, "position"),
+        ({"vessel": "usv", "position": (90, 0, 0)}, "off the vessel"),
+    ],
+)
+def test_a_wrong_option_is_named_before_any_log_is_read(options, message):
+    with pytest.raises(seastate.InputError, match=message):
+        seastate.estimate("nothing.csv", **options)
+
+
+def test_a_whole_log_can_be_done_in_another_process(log):
+    estimator = make_estimator(vessel="usv")
+    here = estimate_log(estimator, log, LogOptions(), None)
+    there = estimate_log(pickle.loads(pickle.dumps(estimator)), log, LogOptions(), None)
+    assert pickle.loads(pickle.dumps(there)) == here
+
+
+def test_the_fit_imports_none_of_the_slow_libraries(log):
+    command = [sys.executable, "-X", "importtime", "-m", "seastate_cli", "estimate", log, "--vessel", "yukun"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "numba" in imported
+    assert not imported & {"torch", "xarray", "zarr", "matplotlib", "scipy.signal"}

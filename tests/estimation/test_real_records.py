@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+import buoys
+import seastate_core as seastate
+from seastate_core.angles import wrap_degrees
+
+
+@pytest.mark.parametrize("records", [buoys.triaxys, buoys.waverider])
+def test_a_trained_models_hs_is_within_5_percent_of_the_buoys_own(public_data, buoy_model, records):
+    logs, reported = records(public_data)
+    hs = seastate.estimate(logs, model=buoy_model, window="all").hs.values
+    assert len(hs) == 48
+    assert buoys.rms(hs / reported.hs - 1) < 0.05
+
+
+def test_a_trained_models_hs_halves_with_the_record(public_data, buoy_model):
+    log = buoys.triaxys(public_data)[0][0]
+    whole, half = seastate.estimate([log, log.assign(heave_up_m=log.heave_up_m / 2)], model=buoy_model).hs.values
+    assert half == pytest.approx(whole / 2, rel=1e-4)
+
+
+def test_the_fit_gives_the_triaxys_heights_and_directions(public_data):
+    logs, reported = buoys.triaxys(public_data)
+    result = seastate.estimate(logs, vessel="buoy")
+    assert buoys.rms(result.hs.values / reported.hs - 1) < 0.04
+    # A withheld direction counts as a wrong one.
+    assert np.median(np.nan_to_num(np.abs(wrap_degrees(result.direction.values - reported.direction)), nan=180)) < 5
+
+
+def test_the_fit_gives_the_waveriders_heights(public_data):
+    logs, reported = buoys.waverider(public_data)
+    assert buoys.rms(seastate.estimate(logs, vessel="buoy", window="all").hs.values / reported.hs - 1) < 0.05
+
+
+def test_the_fit_gives_the_lidar_buoys_sea_from_their_raw_imu(public_data):
+    for log, reported in zip(*buoys.lidar_buoys(public_data), strict=True):
+        result = seastate.estimate(log, vessel="buoy")
+        assert 0.9 * reported["hs"][0] < result.hs.min() <= result.hs.max() < 1.1 * reported["hs"][1]
+        assert (
+            reported["direction"][0] - 20
+            < result.direction.min()
+            <= result.direction.max()
+            < reported["direction"][1] + 20
+        )
+
+
+def test_the_fit_gives_one_sea_from_four_spinning_buoys(public_data):
+    result = seastate.estimate(buoys.swift(public_data), vessel="buoy")
+    assert list(result.hs) == pytest.approx([2.66] * 4, rel=0.08)
+    assert list(result.direction[:3]) == pytest.approx([262] * 3, abs=25)
+
+
+def test_two_sensors_on_a_ship_under_way_give_one_sea(public_data):
+    first, second = seastate.estimate(buoys.seapaths(public_data), vessel=buoys.PALMER, position=(0, 0, 0)).hs.values
+    assert first == pytest.approx(second, rel=0.05)
