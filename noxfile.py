@@ -1,4 +1,4 @@
-"""`nox` runs lint, types, tests and the demo. `nox -s benchmarks` runs only when asked."""
+"""`nox` runs lint, types, tests and the demo. `benchmarks` and `gpu` run only when asked."""
 
 import nox
 
@@ -50,4 +50,12 @@ def demo(session: nox.Session) -> None:
 @nox.session
 def benchmarks(session: nox.Session) -> None:
     install(session, "benchmarks")
-    session.run("python", "benchmarks/simulation.py", *session.posargs)
+    for name in session.posargs or ("simulation", "training", "logs", "estimation_speed"):
+        session.run("python", f"benchmarks/{name}.py")
+
+
+@nox.session
+def gpu(session: nox.Session) -> None:
+    """Check a GPU against the CPU, and time it."""
+    session.install("-e", ".[cuda]")
+    session.run("python", "benchmarks/gpu.py", *session.posargs)

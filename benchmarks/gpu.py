@@ -3,22 +3,26 @@
     python benchmarks/gpu.py
 
 It runs from a checkout without installing, and needs torch, numba, numba-cuda, rocket-fft, scipy, pandas and
-pydantic. With `--tiny` it needs no GPU: Numba's simulator stands in, and the times mean nothing.
+pydantic. Its training part also needs zarr, safetensors and filelock.
+With `--tiny` it needs no GPU: Numba's simulator stands in, and the times mean nothing.
 """
 
 import argparse
 import os
 import statistics
 import sys
+import tempfile
 import time
 import traceback
 import warnings
+from itertools import product
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[1:1] = [str(ROOT), str(ROOT / "kernels")]
 
-MOST_SECONDS, MOST_OF_BASELINE = 0.25, 0.5
+MOST_SECONDS, MOST_OF_BASELINE, MOST_MINUTES = 0.25, 0.5, 10
+TIMED_EPOCHS = 15
 
 
 def timed(work, repeats):
@@ -109,7 +113,38 @@ def speed(tiny):
 
 
 # Each takes `tiny`, and returns whether it passed.
-PARTS = {"check": check, "speed": speed}
+def training(tiny):
+    """Whether a captured step trains as the CPU does, and the nine Yu Kun networks' time on the paper's schedule."""
+    if tiny:
+        return True
+    import seastate_core as seastate
+    from seastate_core.learning.model import load_model
+    from seastate_core.studies.yukun import FAMILIES, WHOLE
+
+    with tempfile.TemporaryDirectory() as folder:
+        passed, data = True, seastate.simulate("usv", 6000, seed=0, series=False, workdir=folder)
+        for options in ({"arch": "spectral"}, {"arch": "mlp", "folds": 5}):
+            models = [
+                seastate.train(data, **options, epochs=5, seed=0, device=d, workdir=folder) for d in ("cpu", "cuda")
+            ]
+            cpu, gpu = (load_model(model).card.history for model in models)
+            print(
+                f"{options}: validation error {cpu.best:.3g} in {cpu.seconds:.1f} s on the CPU, {gpu.best:.3g} in {gpu.seconds:.1f} s here"
+            )
+            passed &= abs(gpu.best / cpu.best - 1) < 0.1
+        sea = seastate.load_sea(None, "yukun").replace(rate=1)
+        data, minutes = seastate.simulate("yukun", 6000, sea=sea, seed=0, workdir=folder), 0
+        for arch, attn in product(FAMILIES, ("none", "ca", "resca")):
+            options = {"arch": arch, "attn": attn, "recipe": "paper", "settings": WHOLE, "device": "cuda"}
+            history = load_model(seastate.train(data, **options, epochs=TIMED_EPOCHS, workdir=folder)).card.history
+            minutes += history.seconds / len(history.epochs) * 200 / 60
+    print(
+        f"Nine Yu Kun networks, from {TIMED_EPOCHS} epochs each: {minutes:.1f} minutes if none stops before epoch 200"
+    )
+    return passed and minutes < MOST_MINUTES
+
+
+PARTS = {"check": check, "speed": speed, "training": training}
 
 
 def main(arguments=None):

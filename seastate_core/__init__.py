@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from seastate_core.errors import InputError as InputError
     from seastate_core.estimation.estimate import estimate as estimate
     from seastate_core.learning.evaluation import evaluate as evaluate
+    from seastate_core.learning.export import export as export
     from seastate_core.learning.training import train as train
     from seastate_core.observer import Observer as Observer
     from seastate_core.simulation.dataset import simulate as simulate
@@ -29,6 +30,7 @@ _HOMES = {
     "add_features": "datasets.features",
     "estimate": "estimation.estimate",
     "evaluate": "learning.evaluation",
+    "export": "learning.export",
     "load_sea": "waves.presets",
     "load_vessel": "vessels.vessel",
     "new_vessel": "vessels.authoring",

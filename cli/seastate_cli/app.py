@@ -9,6 +9,7 @@ from seastate_cli.commands import vessel
 from seastate_cli.commands.demo import demo
 from seastate_cli.commands.estimate import estimate
 from seastate_cli.commands.evaluate import evaluate
+from seastate_cli.commands.export import export
 from seastate_cli.commands.features import features
 from seastate_cli.commands.simulate import simulate
 from seastate_cli.commands.study import study
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
 )
-for command in (demo, simulate, features, train, evaluate, estimate, study):
+for command in (demo, simulate, features, train, evaluate, estimate, export, study):
     app.command()(command)
 app.add_typer(vessel.app, name="vessel")
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 Dataset = Annotated[
     str | None, Argument(help="A dataset's path or URL. Default: the newest that fits in the work folder.")
 ]
+Model = Annotated[Path | None, Argument(help="A model. Default: the newest in the work folder.")]
 Workdir = Annotated[
     Path | None,
     Option(metavar="DIR", help="Where outputs go and are looked for. Default: $SEASTATE_WORKDIR or ./runs."),

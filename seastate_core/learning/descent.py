@@ -23,7 +23,7 @@ class Descent:
         self._clip = clip
         self._module: nn.Module = regressor
         if team.in_team():
-            self._module = nn.parallel.DistributedDataParallel(regressor, broadcast_buffers=False)
+            self._module = nn.parallel.DistributedDataParallel(regressor)
         device = self._parameters[0].device
         self.learning_rate = torch.zeros((), device=device)
         self._weight_decay = recipe.weight_decay

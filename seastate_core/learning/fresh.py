@@ -58,7 +58,7 @@ class FreshFeed(Feed):
             series = np.stack([values.get(motion, absent) for motion in MOTIONS])
             values |= card.features.compute(Motions.whole(series, self.source.sea.rate))
         inputs = self.model.inputs(card.encode(values), values)
-        return Batch(inputs.values, inputs.context, torch.from_numpy(card.targets.encode(values, inputs.log_size)))
+        return Batch.of(inputs, card.targets.encode(values, inputs.log_size))
 
     def _taught(self, epoch: int, places: Tensor, order: Tensor) -> Batch:
         first, on_gpu = len(self.model.split) + epoch * len(self.training), self.device.type == "cuda"

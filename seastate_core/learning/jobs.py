@@ -19,7 +19,8 @@ from seastate_core.learning.checkpoint import Checkpoint
 from seastate_core.learning.choice import Choice
 from seastate_core.learning.devices import describe, keep_freed_memory
 from seastate_core.learning.loop import Fit, Loop
-from seastate_core.learning.model import MARKER, Inputs, fold_path
+from seastate_core.learning.model import MARKER, fold_path
+from seastate_core.learning.predictor import Inputs
 from seastate_core.learning.preparation import Prepared, prepare
 from seastate_core.learning.registry import ARCHITECTURES
 from seastate_core.observer import Observer

@@ -91,7 +91,7 @@ class Loop:
             return self.recipe.decay**epoch
         return min(done / _WARM_UP, (1 + math.cos(math.pi * min(done, 1))) / 2)
 
-    def _train(
+    def train_epoch(
         self, epoch: int, planned: int, start: float, seconds: float, observer: Observer, *, tight: bool
     ) -> tuple[list[float], bool]:
         """Run an epoch. Return each network's mean squared error, and whether the time is up."""
@@ -112,7 +112,7 @@ class Loop:
         return (total / step).tolist(), elapsed >= 1
 
     @torch.inference_mode()
-    def _validate(self) -> Tensor:
+    def validate(self) -> Tensor:
         """Scaled mean squared errors on (network, target)."""
         self.regressor.eval()
         held_out = self._together(fit.feed.held_out(self.batch * self._steps_a_block) for fit in self.fits)
@@ -147,8 +147,8 @@ class Loop:
         start = saved - max(history.seconds for history in histories)
         while going := [member for member, history in enumerate(histories) if not history.ended]:
             epoch, planned = len(histories[going[0]].epochs), histories[0].planned
-            training, late = self._train(epoch, planned, start, seconds, observer, tight=tight)
-            validation, weights = self._validate(), self._weights()
+            training, late = self.train_epoch(epoch, planned, start, seconds, observer, tight=tight)
+            validation, weights = self.validate(), self._weights()
             for member in going:
                 took = time.monotonic() - start
                 history = self._after_epoch(histories[member], training[member], validation[member], took)

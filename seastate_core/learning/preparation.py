@@ -23,9 +23,10 @@ from seastate_core.learning.feeds import Feed
 from seastate_core.learning.fresh import FreshFeed
 from seastate_core.learning.inputs import AnyFeatures, Encoding
 from seastate_core.learning.loop import Fit
-from seastate_core.learning.model import Inputs, Model, fold_path
+from seastate_core.learning.model import Model, fold_path
 from seastate_core.learning.networks.convolution import SAMPLES_A_STEP
 from seastate_core.learning.networks.mlp import ordinates_for
+from seastate_core.learning.predictor import Inputs
 from seastate_core.learning.registry import ARCHITECTURES
 from seastate_core.learning.regressor import Batch
 from seastate_core.learning.splits import TEST, TRAINING, VALIDATION, splits
@@ -169,8 +170,7 @@ def prepare(
         own = {"input_shape": shape, "dataset": _way_to(data, folder), "folds": None if fold else choice.folds}
         models.append(Model(card.model_copy(update=own | {"fresh": bool(fresh)}), role, folder))
     inputs = models[0].inputs(encoded, labels)
-    columns = torch.from_numpy(card.targets.encode(labels, inputs.log_size))
-    records, fits = _placed(Batch(inputs.values, inputs.context, columns), device), []
+    records, fits = _placed(Batch.of(inputs, card.targets.encode(labels, inputs.log_size)), device), []
     for fold, model in enumerate(models):
         parts = (torch.from_numpy(np.flatnonzero(model.split[rows] == role)) for role in (TRAINING, VALIDATION))
         fed = (records, next(parts), next(parts), stretch, (seed, fold), device)

@@ -1,7 +1,6 @@
 """A network with its scalers."""
 
 import copy
-import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from seastate_core.learning.networks.shape import Shape
+from seastate_core.learning.predictor import Inputs, stretches
 from seastate_core.learning.registry import Architecture
+from seastate_kernels.jit import Array
 
 # Columns that hardly varied in training must not become huge in a record where they do.
 _LEAST_DEVIATION = 0.3
@@ -19,6 +20,10 @@ class Batch(NamedTuple):
     inputs: Tensor
     context: Tensor
     targets: Tensor
+
+    @classmethod
+    def of(cls, inputs: Inputs, columns: Array) -> "Batch":
+        return cls(*map(torch.from_numpy, (inputs.values, inputs.context, columns)))
 
 
 class _Scaler(nn.Module):
@@ -39,7 +44,7 @@ class _Scaler(nn.Module):
             self.deviation.copy_((values.abs().amax(axes, keepdim=True) if maxabs else deviation).clamp(min=least))
 
     def forward(self, values: Tensor) -> Tensor:
-        return (values - self.mean).div_(self.deviation)
+        return (values - self.mean).div_(self.deviation) if self.mean.numel() else values
 
 
 class Regressor(nn.Module):
@@ -86,24 +91,22 @@ class Regressor(nn.Module):
         # The networks of a stack each get the gradient that they would alone.
         return loss.sum() / loss.shape[-2:].numel(), squares.detach()
 
-    def _averaged(self, inputs: Tensor, context: Tensor) -> tuple[Tensor, Tensor | None]:
-        inputs, context = self.inputs(inputs), self.context(context)
-        if not self.stretch:
-            return self._outputs(inputs, context)
-        starts = torch.linspace(0, inputs.shape[2] - self.stretch, math.ceil(inputs.shape[2] / self.stretch))
-        pieces = [inputs[..., start : start + self.stretch] for start in starts.long().tolist()]
-        return torch.stack([self._outputs(piece, context)[0] for piece in pieces]).mean(dim=0), None
-
     def mean_squares(self, batches: Iterable[Batch]) -> Tensor:
         """Each target's scaled mean squared error over whole, unscaled records."""
-        squares = [self._squares(self._averaged(*batch[:2])[0], self.targets(batch.targets)) for batch in batches]
+        squares = []
+        for inputs, context, targets in map(self.scaled, batches):
+            parts = stretches(inputs.shape[-1], self.stretch or inputs.shape[-1])
+            columns = torch.stack([self._outputs(inputs[..., part], context)[0] for part in parts]).mean(dim=0)
+            squares.append(self._squares(columns, targets))
         return torch.cat(squares, dim=-2).mean(dim=-2)
 
-    def predict(self, inputs: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
-        """Unscaled columns, averaged over stretches that cover the series, and each target's relative error."""
-        columns, log_errors = self._averaged(inputs, context)
+    def predict(self, inputs: Tensor, context: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Unscaled columns, each target's relative error, and the root mean square of the scaled inputs."""
+        inputs = self.inputs(inputs)
+        columns, log_errors = self._outputs(inputs, self.context(context))
         errors = torch.ones_like(columns @ self.owners) if log_errors is None else log_errors.exp()
-        return columns * self.targets.deviation + self.targets.mean, errors
+        strangeness = inputs.flatten(1).square().mean(dim=1).sqrt()
+        return columns * self.targets.deviation + self.targets.mean, errors, strangeness
 
 
 def stacked(regressors: Sequence[Regressor]) -> Regressor:

@@ -72,6 +72,6 @@ def train(
     data = find_dataset(dataset, workdir, fits, observer)
     minutes = max_minutes or (math.inf if choice.fixes_epochs else DEFAULT_MINUTES)
     return run_jobs(
-        [Job(data.location, choice, fresh=source)], output, seed=seed, device=place, minutes=minutes, overwrite=overwrite,
-        workdir=workdir, observer=observer,
+        [Job(data.location, choice, fresh=source)], output, seed=seed, device=place, minutes=minutes,
+        overwrite=overwrite, workdir=workdir, observer=observer,
     )  # fmt: skip

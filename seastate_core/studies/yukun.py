@@ -29,7 +29,7 @@ SCALES = {"hs": 6.0, "omega_p": 0.9, "wave_heading": 180.0}
 SPLITS = {"validation": VALIDATION, "test": TEST}
 # How far below each motion's highest ordinate the bound may look, in decibels.
 RANGES = (40, 60)
-_WHOLE, _STRETCHES, _QUICK = {"rate": 1, "samples": 3600}, {"rate": 0.5, "samples": 288}, {"rate": 0.4, "samples": 144}
+WHOLE, _STRETCHES, _QUICK = {"rate": 1, "samples": 3600}, {"rate": 0.5, "samples": 288}, {"rate": 0.4, "samples": 144}
 
 
 def scaled_errors(evaluation: Evaluation) -> Array:
@@ -83,7 +83,7 @@ def run(bench: Bench) -> Results:
     path = bench.dataset(
         "yukun", vessel, sea.replace(rate=1) if plan.quick else sea, 80 if plan.quick else 6000, series=True
     )
-    size, epochs = (_QUICK, 3) if plan.quick else (_WHOLE if plan.whole_records else _STRETCHES, None)
+    size, epochs = (_QUICK, 3) if plan.quick else (WHOLE if plan.whole_records else _STRETCHES, None)
     points = {architecture: grid.points(architecture, plan.search, plan.seed) for architecture in FAMILIES}
 
     def train(wanted: Sequence[tuple[str, str, int]], **others: list[Job]) -> list[Path]:

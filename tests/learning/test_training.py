@@ -189,6 +189,8 @@ def test_fresh_batches_are_the_records_beyond_the_held_out_ones_each_seen_once(a
     stored = model.inputs(
         longer.features(model.card.features, np.arange(40, 104), model.card.encode), {"speed": [0] * 64}
     )
-    torch.testing.assert_close(torch.cat([taught[0].inputs, taught[1].inputs]), stored.values, atol=2e-2, rtol=0)
+    torch.testing.assert_close(
+        torch.cat([taught[0].inputs, taught[1].inputs]), torch.from_numpy(stored.values), atol=2e-2, rtol=0
+    )
     assert seastate.evaluate(model.path).n == 4
     assert seastate.evaluate(model.path, longer.path).n == 4 + 16

@@ -1,14 +1,13 @@
 import json
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, echo
 
-from seastate_cli.options import Device, Json, Overwrite, Report, Workdir
+from seastate_cli.options import Device, Json, Model, Overwrite, Report, Workdir
 
 
 def evaluate(
-    model: Annotated[Path | None, Argument(help="A model. Default: the newest in the work folder.")] = None,
+    model: Model = None,
     dataset: Annotated[str | None, Argument(help="A dataset. Default: the model's own test split.")] = None,
     as_json: Json = False,
     report: Report = None,

@@ -35,6 +35,7 @@ class BatchNorm(nn.BatchNorm1d):
         centred = input.float() - (mean := _mean(input.float().mean(dim=0)))
         variance = _mean(centred.square().mean(dim=0))
         rows = len(input) * distributed.get_world_size()
+        self.get_buffer("num_batches_tracked").add_(1)
         self.running_mean.lerp_(mean.detach(), self.momentum)
         self.running_var.lerp_(variance.detach() * rows / (rows - 1), self.momentum)
         return torch.addcmul(self.bias, centred, self.weight * (variance + self.eps).rsqrt()).to(input.dtype)

@@ -1,0 +1,64 @@
+"""Writing a model as one ONNX file."""
+
+import json
+import logging
+import warnings
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from seastate_core.errors import InputError
+from seastate_core.extras import require
+from seastate_core.features.cross import Cross
+from seastate_core.learning.exported import CARD_KEY
+from seastate_core.learning.model import find_model
+from seastate_core.learning.predictor import card_to_json
+from seastate_core.learning.regressor import Regressor
+from seastate_core.observer import SILENT, Observer
+from seastate_core.outputs import PathLike, staged
+
+
+class _Graph(nn.Module):
+    def __init__(self, regressor: Regressor) -> None:
+        super().__init__()
+        self.regressor = regressor
+
+    def forward(self, inputs: Tensor, context: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
+        return self.regressor.predict(inputs, inputs.flatten(1)[:, :0] if context is None else context)
+
+
+def export(
+    model: PathLike | None = None,
+    *,
+    output: PathLike | None = None,
+    overwrite: bool = False,
+    workdir: PathLike | None = None,
+    observer: Observer = SILENT,
+) -> Path:
+    """Write a model's network, scalers and card to `output`, which defaults to X.onnx beside the model."""
+    require("onnxscript", extra="onnx")
+    trained = find_model(model, workdir, observer)
+    card, path = trained.card, Path(output or trained.path.resolve().with_suffix(".onnx"))
+    if path.suffix.lower() != ".onnx":
+        raise InputError(f"{path}: name the file X.onnx.")
+    examples = {"inputs": torch.zeros(2, *card.input_shape), "context": torch.zeros(2, len(card.context))}
+    examples = {name: each for name, each in examples.items() if each.numel()}
+    metadata = {CARD_KEY: card_to_json(card.model_copy(update={"dataset": ""}))}
+    if isinstance(card.features, Cross):
+        metadata["band_edges"] = json.dumps(card.features.edges.tolist())
+    # The exporter talks about its own internals.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with staged(path, overwrite=overwrite) as draft, warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            _Graph(trained.regressor).eval(), tuple(examples.values()), dynamo=True, verbose=False,
+            input_names=list(examples), output_names=["columns", "errors", "strangeness"],
+            dynamic_shapes=[{0: "record"}] * len(examples),
+        )  # fmt: skip
+        assert program
+        # Each node would name the source file that it came from, by its path on this machine.
+        for node in program.model.graph.all_nodes():
+            node.metadata_props.clear()
+        program.model.metadata_props.update(metadata)
+        program.save(draft, external_data=False)
+    return path

@@ -1,0 +1,97 @@
+"""What a trained model does, whether torch or ONNX Runtime runs its network. Nothing here imports torch."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from seastate_core.learning.card import Card
+from seastate_core.learning.inputs import encode_context
+from seastate_core.learning.targets import Interval
+from seastate_core.observer import SILENT, Observer
+from seastate_core.outputs import PathLike
+from seastate_core.parallel import spans
+from seastate_core.settings import check_format
+from seastate_kernels.jit import Array
+
+FORMAT_VERSION = 1
+
+
+class Inputs(NamedTuple):
+    """What the network takes, and the logarithm of the size that a scale-free network's Hs is relative to."""
+
+    values: Array
+    context: Array
+    log_size: Array
+
+
+def stretches(samples: int, length: int) -> list[slice]:
+    """The fewest evenly spaced stretches of `length` that cover a series."""
+    starts = np.linspace(0, samples - length, math.ceil(samples / length)).astype(int).tolist()
+    return [slice(start, start + length) for start in starts]
+
+
+def card_to_json(card: Card) -> str:
+    return json.dumps({"format_version": FORMAT_VERSION, **card.model_dump(mode="json")}, indent=1)
+
+
+def card_from_json(text: str | bytes, place: Path) -> Card:
+    values = dict(json.loads(text))
+    check_format(values.pop("format_version", None), FORMAT_VERSION, place)
+    return Card.parse(values, place)
+
+
+class Predictor(ABC):
+    def __init__(self, card: Card, path: Path) -> None:
+        self.card, self.path = card, path
+
+    @abstractmethod
+    def _run(self, values: Array, context: Array) -> list[Array]:
+        """From inputs of the network's own shape: its columns, its relative errors and the inputs' strangeness."""
+
+    def encode(self, features: Mapping[str, Array]) -> Array:
+        return self.card.encode(features)
+
+    def inputs(self, encoded: Array, labels: Mapping[str, Array]) -> Inputs:
+        values, context = np.asarray(encoded, np.float32), encode_context(self.card.context, labels)
+        if self.card.targets.relative:
+            return Inputs(values[:, :-1], context, encoded[:, -1])
+        return Inputs(values, context, np.zeros(len(encoded)))
+
+    def _outputs(self, inputs: Inputs, observer: Observer) -> list[Array]:
+        """`_run` for any number of records, averaged over the stretches of a series."""
+        count, batches = len(inputs.values), []
+        for span in spans(0, count, 64 if self.card.layers else 4096):
+            values, context = inputs.values[span.start : span.stop], inputs.context[span.start : span.stop]
+            parts = stretches(values.shape[-1], self.card.input_shape[-1])
+            outputs = [self._run(np.ascontiguousarray(values[..., part]), context) for part in parts]
+            batches.append([np.mean(each, axis=0) for each in zip(*outputs, strict=True)])
+            observer.progress("Predicting", span.stop, count)
+        return [np.concatenate(each) for each in zip(*batches, strict=True)]
+
+    def columns(self, inputs: Inputs, observer: Observer = SILENT) -> tuple[Array, Array]:
+        """The targets' columns, and their expected errors before calibration."""
+        columns, errors, _ = self._outputs(inputs, observer)
+        return columns, errors
+
+    def strangeness(self, inputs: Inputs) -> float:
+        """The largest root mean square of any record's scaled inputs."""
+        return float(self._outputs(inputs, SILENT)[2].max())
+
+    def predict(self, inputs: Inputs, observer: Observer = SILENT) -> dict[str, Interval]:
+        return self.card.targets.decode(*self.columns(inputs, observer), self.card.interval_factors, inputs.log_size)
+
+
+def find_predictor(model: PathLike | None, workdir: PathLike | None, observer: Observer) -> Predictor:
+    """An exported file, a model's folder, or else the newest model in the work folder."""
+    if model is not None and Path(model).is_file():
+        from seastate_core.learning.exported import Exported
+
+        return Exported(Path(model))
+    from seastate_core.learning.model import find_model
+
+    return find_model(model, workdir, observer)
