@@ -129,7 +129,8 @@ def training(tiny):
             ]
             cpu, gpu = (load_model(model).card.history for model in models)
             print(
-                f"{options}: validation error {cpu.best:.3g} in {cpu.seconds:.1f} s on the CPU, {gpu.best:.3g} in {gpu.seconds:.1f} s here"
+                f"{options}: validation error {cpu.best:.3g} in {cpu.seconds:.1f} s on the CPU, "
+                f"{gpu.best:.3g} in {gpu.seconds:.1f} s here"
             )
             passed &= abs(gpu.best / cpu.best - 1) < 0.1
         sea = seastate.load_sea(None, "yukun").replace(rate=1)

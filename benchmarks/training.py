@@ -60,7 +60,7 @@ def perceptrons(folder, _):
         print(f"{motions} to {target}: {one:.2f} s an epoch alone, {together:.2f} s for {count} together")
         alone, stacked = alone + 100 * count * one, stacked + 100 * together
     print(
-        f"105 fits on one core: {alone / 60:.0f} min one by one, {stacked / 60:.1f} stacked, {alone / stacked:.1f} times"
+        f"105 fits, one core: {alone / 60:.0f} min one by one, {stacked / 60:.1f} stacked, {alone / stacked:.1f} times"
     )
     torch.set_num_threads(cores)
 

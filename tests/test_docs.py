@@ -14,7 +14,9 @@ def blocks(page, language):
     return found
 
 
-@pytest.mark.parametrize("page", ["vessels.md", "simulating.md", "training.md", "estimating.md"])
+@pytest.mark.parametrize(
+    "page", ["vessels.md", "simulating.md", "training.md", "estimating.md", "logs.md", "scaling.md"]
+)
 def test_the_python_examples_run(page):
     for example in blocks(page, "python"):
         exec(example, {})
