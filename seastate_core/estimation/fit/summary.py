@@ -75,7 +75,8 @@ class Summary:
         )
         measures = self._measures(sea.changes())
         totals, unfelt = measures[0].sum(axis=(0, 1)), self._measures(self._unfelt).sum(axis=0)
-        changes = np.vstack([errors @ sea.chain(measures), posterior.scales[0] * unfelt])
+        unknowable = [posterior.scales[0] * unfelt, 2 * posterior.transfer.blind @ measures[0].sum(axis=0)]
+        changes = np.vstack([errors @ sea.chain(measures), *unknowable])
         m0, m1, m2 = (changes[:, :3] / totals[:3]).T
         arrow = complex(*totals[3:]) / totals[0]
         turn = (changes[:, 3] + 1j * changes[:, 4]) / totals[0] / arrow - m0

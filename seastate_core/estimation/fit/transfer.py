@@ -79,6 +79,8 @@ class Transfer:
             [_ROLL_LEVER * shaped, _RIPPLE_DEVIATION],
         ])  # fmt: skip
         self._growth = _growth(response, self.omega)
+        # No record shows an error that all three motions share, as it passes for a higher or a lower sea.
+        self.blind = self._growth.real * uncertainty.error * shaped
         self._scatter = _SCATTER_SHARE * uncertainty.error * self._growth.real
         self.follows = follows(response, bands)
         doubted = self._deviations > 0
