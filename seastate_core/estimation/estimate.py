@@ -2,6 +2,9 @@
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
@@ -61,10 +64,10 @@ def make_estimator(
     if (depth, position, roll_damping) != (None, None, None):
         raise InputError("--depth, --position and --roll-damping go with --vessel. A model has those of its training.")
     from seastate_core.estimation.trained import Trained
-    from seastate_core.learning.model import find_model
+    from seastate_core.learning.predictor import find_predictor
 
     try:
-        return Trained(find_model(model, workdir, observer))
+        return Trained(find_predictor(model, workdir, observer))
     except InputError as error:
         if model is not None:
             raise
@@ -103,15 +106,24 @@ def estimate_logs(
     length: float | None,
     *,
     spectra: bool = False,
+    scheduler: str | None = None,
     observer: Observer = SILENT,
 ) -> Outcome:
     """All of several logs, in order. It raises only if none of them gives a result."""
     whole = Outcome([], [])
-    for done, log in enumerate(logs, 1):
-        outcome = estimate_log(estimator, log, options, length, spectra=spectra)
-        whole.results.extend(outcome.results)
-        whole.faults.extend(outcome.faults)
-        observer.progress("Estimating", done, len(logs))
+    work = partial(estimate_log, estimator, options=options, length=length, spectra=spectra)
+    with ExitStack() as stack:
+        outcomes: Iterator[Outcome] = map(work, logs)
+        if scheduler:
+            from seastate_core.cluster import connect
+
+            # A worker has a working folder of its own.
+            logs = [log if isinstance(log, pd.DataFrame) else Path(log).absolute() for log in logs]
+            outcomes = stack.enter_context(connect(scheduler, observer)).map(work, logs)
+        for done, outcome in enumerate(outcomes, 1):
+            whole.results.extend(outcome.results)
+            whole.faults.extend(outcome.faults)
+            observer.progress("Estimating", done, len(logs))
     if not whole.results:
         raise InputError(" ".join(dict.fromkeys(whole.faults)) or "There are no logs to estimate from.")
     return whole
@@ -135,6 +147,7 @@ def estimate(
     declination: float | None = None,
     columns: Mapping[str, str] | Sequence[str] = (),
     spectra: bool = True,
+    scheduler: str | None = None,
     workdir: PathLike | None = None,
     observer: Observer = SILENT,
 ) -> "xr.Dataset":
@@ -156,7 +169,9 @@ def estimate(
         vessel=vessel, model=model, depth=depth, position=position, roll_damping=roll_damping, workdir=workdir,
         observer=observer,
     )  # fmt: skip
-    results, faults = estimate_logs(estimator, logs, options, length, spectra=spectra, observer=observer)
+    results, faults = estimate_logs(
+        estimator, logs, options, length, spectra=spectra, scheduler=scheduler, observer=observer
+    )
     for fault in faults:
         warnings.warn(fault, stacklevel=2)
     return as_dataset(results).assign_attrs({"unreadable": "\n".join(faults)} if faults else {})

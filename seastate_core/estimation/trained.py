@@ -11,7 +11,7 @@ from seastate_core.estimation.fit.bands import TILT, measure
 from seastate_core.estimation.legs import steady_legs
 from seastate_core.estimation.results import WINDOW, MotionSpectra, Result
 from seastate_core.features.base import Motions
-from seastate_core.learning.model import Model
+from seastate_core.learning.predictor import Predictor
 from seastate_core.logs.flags import Flag
 from seastate_core.logs.window import Window
 from seastate_core.quantities import ESTIMATES
@@ -24,7 +24,7 @@ def _flipped(motions: Motions, row: int) -> Motions:
     return replace(motions, series=series)
 
 
-def _predict(model: Model, motions: Motions, speeds: list[float]) -> tuple[list[Answer], list[str]]:
+def _predict(model: Predictor, motions: Motions, speeds: list[float]) -> tuple[list[Answer], list[str]]:
     """The model's answer at each speed, and how the record is unlike its training."""
     card, familiarity = model.card, model.card.familiarity
     spectra = familiarity.cross.compute(motions)
@@ -48,14 +48,14 @@ def _predict(model: Model, motions: Motions, speeds: list[float]) -> tuple[list[
     return found, familiarity.oddities(familiarity.measure(spectra), model.strangeness(inputs))
 
 
-def _speeds(model: Model, window: Window) -> list[float]:
+def _speeds(model: Predictor, window: Window) -> list[float]:
     """The speed, or else speeds over all that the model knows."""
     if model.card.source.vessel.moored or window.speed is not None:
         return [window.speed or 0.0]
     return list(np.linspace(*model.card.ranges["speed"], 5))
 
 
-def estimate_window(model: Model, window: Window) -> tuple[Answer, list[Flag]]:
+def estimate_window(model: Predictor, window: Window) -> tuple[Answer, list[Flag]]:
     """The quantities that the window supports, and the flags that explain the rest."""
     card = model.card
     flags = checks.before(card, window)
@@ -109,7 +109,7 @@ def _measured(window: Window) -> MotionSpectra | None:
 
 @dataclass(frozen=True)
 class Trained:
-    model: Model
+    model: Predictor
     method = "a trained model"
 
     @property

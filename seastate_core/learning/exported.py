@@ -1,6 +1,7 @@
 """A model that was exported to ONNX, run without torch."""
 
 from pathlib import Path
+from typing import Any
 
 from seastate_core.errors import InputError
 from seastate_core.extras import require
@@ -27,6 +28,9 @@ class Exported(Predictor):
         except Exception:
             raise wrong from None
         super().__init__(card_from_json(text, path), path)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Exported, (self.path.absolute(),)
 
     def _run(self, values: Array, context: Array) -> list[Array]:
         return list(self._session.run(None, {"inputs": values} | ({"context": context} if self.card.context else {})))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, echo
 
-from seastate_cli.options import VESSEL_HELP, Depth, Json, Overwrite, RollDamping, Workdir
+from seastate_cli.options import VESSEL_HELP, Depth, Json, Overwrite, RollDamping, Scheduler, Workdir
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
 
@@ -77,6 +77,7 @@ def estimate(
     column: Annotated[
         list[str] | None, Option(metavar="CHANNEL=TITLE", help='Names a column, as in "roll=Phi [deg]". Repeatable.')
     ] = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
     output: Annotated[
         list[Path] | None, Option("--output", "-o", metavar="X.csv|X.nc|X.html", help="Also write this. Repeatable.")
@@ -102,7 +103,9 @@ def estimate(
             vessel=vessel, model=model, depth=depth, position=position, roll_damping=roll_damping, workdir=workdir,
             observer=terminal,
         )  # fmt: skip
-        outcome = estimate_logs(estimator, logs, options, length, spectra=spectra, observer=terminal)
+        outcome = estimate_logs(
+            estimator, logs, options, length, spectra=spectra, scheduler=scheduler, observer=terminal
+        )
     rows = [result.row() for result in outcome.results]
     if as_json:
         echo(json.dumps(rows, indent=2))
