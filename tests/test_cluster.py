@@ -12,9 +12,13 @@ import seastate_core as seastate
 from seastate_core import InputError
 from seastate_core.cluster import connect
 from seastate_core.errors import require_one_of
+from seastate_core.learning.choice import Choice
+from seastate_core.learning.jobs import Job
+from seastate_core.studies.bench import Bench, Plan
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
+LOOPBACK = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
 
 
 def listening(processes):
@@ -66,9 +70,8 @@ def test_two_workers_write_the_local_dataset_though_one_is_killed_midway(tmp_pat
             if done > 24 and victims:
                 psutil.Process(victims.pop()).kill()
 
-    loopback = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, **loopback) as workers,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, **LOOPBACK) as workers,
         distributed.Client(workers, set_as_default=False) as client,
     ):
         address, victims = workers.scheduler_address, list(client.run(os.getpid).values())[:1]
@@ -81,3 +84,16 @@ def test_two_workers_write_the_local_dataset_though_one_is_killed_midway(tmp_pat
             seastate.simulate(vessel, 8, sea=sea, scheduler=address, output="memory://apart.zarr")
     assert files_of("path.zarr") == files_of(seastate.add_features(simulate()))
     assert files_of("url.zarr") == files_of(simulate(series=False))
+
+
+def test_a_cluster_gives_the_estimates_and_the_models_of_one_process(paper_model, usv_series, tmp_path):
+    logs = [seastate.simulate_log("usv", hs=hs, t1=7, speed=1, seed=0) for hs in (1, 2)]
+    groups = {"tiny": [Job(usv_series, Choice.checked("mlp", epochs=1))]}
+    plan = Plan(name="usv", quick=True, whole_records=False, search=0, seed=0)
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address=None, **LOOPBACK) as workers:
+        for estimator in ({"vessel": "usv"}, {"model": paper_model}):
+            shared = seastate.estimate(logs, scheduler=workers.scheduler_address, **estimator)
+            xr.testing.assert_allclose(shared, seastate.estimate(logs, **estimator), rtol=1e-3, atol=1e-6)
+        folder = Bench(plan, tmp_path, "cpu", workers.scheduler_address, seastate.Observer()).train(groups)["tiny"]
+    alone = seastate.train(usv_series, arch="mlp", epochs=1, seed=0)
+    assert seastate.evaluate(folder).metrics["hs"] == pytest.approx(seastate.evaluate(alone).metrics["hs"], rel=1e-3)

@@ -3,7 +3,7 @@
 import math
 
 from seastate_core.estimation import answers
-from seastate_core.estimation.answers import LONG_HULL, SPEED_MARGIN, STEADY_DEGREES, Answer
+from seastate_core.estimation.answers import SPEED_MARGIN, STEADY_DEGREES, Answer
 from seastate_core.learning.card import Card
 from seastate_core.logs.flags import DIRECTIONS, Flag
 from seastate_core.logs.window import Window
@@ -21,13 +21,9 @@ def shortest_window(card: Card) -> float:
 
 
 def _assumptions(card: Card, window: Window) -> list[Flag]:
-    vessel, depth, texts = card.source.vessel, card.source.sea.depth, []
-    if vessel.sensor.position is None and not vessel.follows_surface and (vessel.length or math.inf) > LONG_HULL:
-        texts.append("the sensor is amidships; give [sensor] position in the vessel file and train again")
-    if depth:
-        texts.append(f"the water is {depth:g} m deep")
-    steady = [answers.STEADY_COURSE] if window.swing is None and not vessel.moored else []
-    return [Flag("assumed", text, ()) for text in texts] + steady
+    depth = card.source.sea.depth
+    steady = [answers.STEADY_COURSE] if window.swing is None and not card.source.vessel.moored else []
+    return ([Flag("assumed", f"the water is {depth:g} m deep", ())] if depth else []) + steady
 
 
 def before(card: Card, window: Window) -> list[Flag]:

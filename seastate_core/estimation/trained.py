@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from seastate_core.estimation.answers import STEADY_DEGREES, Answer
 from seastate_core.estimation.fit.bands import TILT, measure
 from seastate_core.estimation.legs import steady_legs
 from seastate_core.estimation.results import WINDOW, MotionSpectra, Result
+from seastate_core.estimation.second_opinion import SecondOpinion
 from seastate_core.features.base import Motions
 from seastate_core.learning.predictor import Predictor
 from seastate_core.logs.flags import Flag
@@ -120,11 +122,17 @@ class Trained:
     def window(self) -> float:
         return max(WINDOW, checks.shortest_window(self.model.card))
 
+    @cached_property
+    def _second_opinion(self) -> SecondOpinion:
+        return SecondOpinion(self.model.card)
+
     def estimate(self, windows: Sequence[Window], *, spectra: bool = False) -> list[Result]:
         results = []
         for window in windows:
             splits = window.series and (window.swing or 0) > STEADY_DEGREES and not self.vessel.follows_surface
             for leg in (steady_legs(window) if splits else []) or [window]:
                 answer, flags = estimate_window(self.model, leg)
+                flags += self._second_opinion.flags(leg) if answer else []
+                answer = answers.supported(answer, flags)
                 results.append(Result.of(leg, flags, answer=answer, motions=_measured(leg) if spectra else None))
         return results

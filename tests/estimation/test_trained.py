@@ -185,3 +185,19 @@ def test_a_window_says_how_far_its_data_reach(buoy_model):
     log = voyage(duration=2400)
     first, _ = estimate(log[(log.time_s < 400) | (log.time_s >= 1200)], buoy_model)
     assert first["end"] == pytest.approx(400, abs=0.2)
+
+
+def test_a_reversed_pitch_is_noticed_under_way(open_model):
+    log = voyage()
+    (row,) = estimate(log.assign(pitch_deg=-log.pitch_deg), open_model)
+    assert (row["t1"], row["direction"], codes(row)) == (None, None, {"sign-contradicted"})
+
+
+def test_a_sensor_far_from_where_a_ships_model_has_it_is_noticed():
+    particulars = {"length": 100, "breadth": 17, "draught": 5.5, "block_coefficient": 0.6, "roll_period": 11}
+    ship, sea = seastate.Vessel(name="ship", **particulars), {"hs": 3, "tp": 10, "wave_heading": 150, "seed": 0}
+    model = seastate.train(seastate.simulate(ship, 3000, series=False, seed=0), epochs=8, seed=0)
+    forward = seastate.Vessel(name="ship", sensor={"position": (35, 0, 0)}, **particulars)
+    rows = [estimate(seastate.simulate_log(each, **sea), model)[0] for each in (ship, forward)]
+    assert [row["hs"] for row in rows] == [pytest.approx(3, rel=0.3), None]
+    assert codes(rows[1]) & {"sensor-position-unknown", "unfamiliar"}
