@@ -7,9 +7,11 @@ if TYPE_CHECKING:
     from seastate_core.datasets.features import add_features as add_features
     from seastate_core.errors import InputError as InputError
     from seastate_core.estimation.estimate import estimate as estimate
+    from seastate_core.estimation.forecast import forecast as forecast
     from seastate_core.learning.evaluation import evaluate as evaluate
     from seastate_core.learning.export import export as export
     from seastate_core.learning.training import train as train
+    from seastate_core.live.watch import watch as watch
     from seastate_core.observer import Observer as Observer
     from seastate_core.simulation.dataset import simulate as simulate
     from seastate_core.simulation.log import simulate_log as simulate_log
@@ -31,6 +33,7 @@ _HOMES = {
     "estimate": "estimation.estimate",
     "evaluate": "learning.evaluation",
     "export": "learning.export",
+    "forecast": "estimation.forecast",
     "load_sea": "waves.presets",
     "load_vessel": "vessels.vessel",
     "new_vessel": "vessels.authoring",
@@ -40,6 +43,7 @@ _HOMES = {
     "simulate": "simulation.dataset",
     "simulate_log": "simulation.log",
     "train": "learning.training",
+    "watch": "live.watch",
 }
 __all__ = list(_HOMES)
 

@@ -15,7 +15,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["vessels.md", "simulating.md", "training.md", "estimating.md", "logs.md", "scaling.md"]
+    "page", ["vessels.md", "simulating.md", "training.md", "estimating.md", "watching.md", "logs.md", "scaling.md"]
 )
 def test_the_python_examples_run(page):
     for example in blocks(page, "python"):

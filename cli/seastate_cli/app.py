@@ -14,6 +14,7 @@ from seastate_cli.commands.features import features
 from seastate_cli.commands.simulate import simulate
 from seastate_cli.commands.study import study
 from seastate_cli.commands.train import train
+from seastate_cli.commands.watch import watch
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
 
@@ -24,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
 )
-for command in (demo, simulate, features, train, evaluate, estimate, export, study):
+for command in (demo, simulate, features, train, evaluate, estimate, watch, export, study):
     app.command()(command)
 app.add_typer(vessel.app, name="vessel")
 

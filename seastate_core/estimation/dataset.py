@@ -1,15 +1,18 @@
 """Results as xarray, and as NetCDF with CF names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from seastate_core.estimation.results import NUMBERS, Result
-from seastate_core.estimation.spectrum import DIRECTIONS, FREQUENCIES
+from seastate_core.errors import InputError
+from seastate_core.estimation.results import DETAILS, NUMBERS, SUFFIXES, Result
+from seastate_core.estimation.spectrum import DIRECTIONS, FREQUENCIES, Sensed, Spectrum
 from seastate_core.outputs import staged
+from seastate_core.quantities import ESTIMATES, MOTIONS
 
 _PERIOD = "mean_period_from_variance_spectral_density_{}_frequency_moment"
 _OF_ANY_WAVES = {
@@ -51,6 +54,41 @@ def _with_spectra(dataset: xr.Dataset, results: Sequence[Result]) -> xr.Dataset:
     )
 
 
+def _with_sensed(dataset: xr.Dataset, results: Sequence[Result]) -> xr.Dataset:
+    nothing = Sensed(np.full(len(FREQUENCIES), np.nan, np.float32), np.full(3, np.nan), False, None)
+    unfelt, gains, shaped, depth = zip(
+        *(each.spectrum.sensed if each.spectrum else nothing for each in results), strict=True
+    )
+    about = {"units": "1", "long_name": "measured motion over that which the response gives in this sea"}
+    return dataset.assign(
+        unfelt=(("window", "freq"), np.array(unfelt), {"units": "1", "long_name": "share that is extrapolated"}),
+        shaped_hull=("window", np.array(shaped), {"long_name": "whether the fit took a hull with fine ends"}),
+        fitted_depth=("window", np.array(depth, float), {"units": "m", "long_name": "depth in the fit, unless deep"}),
+    ).assign({f"{name}_gain": ("window", np.array(gains)[:, row], about) for row, name in enumerate(MOTIONS)})
+
+
+def last_result(dataset: xr.Dataset) -> Result:
+    """The numbers and the spectrum of a dataset's last window, or of the one that has been selected."""
+    if not {*NUMBERS} <= dataset.keys():
+        raise InputError("Give what `estimate` returns, or one of the results of `watch`.")
+    one = dataset.isel(dict.fromkeys(dataset.hs.dims, -1))
+    known = {name: float(one[name]) for name in NUMBERS if one[name].notnull()}
+    answer = {
+        name: (known[name], float(one[name + SUFFIXES[1]]), float(one[name + SUFFIXES[2]]))
+        for name in ESTIMATES
+        if name in known
+    }
+    spectrum = None
+    if "efth" in one and one.efth.notnull().all():
+        gains = np.array([one[f"{name}_gain"] for name in MOTIONS])
+        depth = float(one.fitted_depth) if one.fitted_depth.notnull() else None
+        sensed = Sensed(one.unfelt.values, gains, bool(one.shaped_hull), depth)
+        # To a vessel that heads north, a wave heading is a direction reflected.
+        compass = Spectrum(one.efth.values, None, "direction" in answer, sensed)
+        spectrum = replace(compass, density=compass.coming_from(0), heading=0.0)
+    return Result("", 0, 0, [], answer, {name: known[name] for name in DETAILS if name in known}, spectrum)
+
+
 def as_dataset(results: Sequence[Result]) -> xr.Dataset:
     """On the dimension `window`. A withheld number is NaN, and `flags` has a line for each flag."""
     rows = [
@@ -67,7 +105,7 @@ def as_dataset(results: Sequence[Result]) -> xr.Dataset:
     for name, quantity in NUMBERS.items():
         dataset[name].attrs = quantity._asdict()
     if any(result.spectrum for result in results):
-        dataset = _with_spectra(dataset, results)
+        dataset = _with_sensed(_with_spectra(dataset, results), results)
     for name in _STANDARD_NAMES.keys() & dataset.variables.keys():
         dataset[name].attrs["standard_name"] = _STANDARD_NAMES[name]
     return dataset

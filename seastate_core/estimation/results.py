@@ -1,9 +1,10 @@
 """What an estimator gives for a window, as objects, as plain values and as CSV."""
 
 import csv
+import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -114,11 +115,21 @@ def as_rows(result: "xr.Dataset") -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
+def _csv_line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(cells)
+    return line.getvalue()
+
+
+def csv_lines(results: Sequence[Result]) -> Iterator[str]:
+    """The header, and a line for each result."""
+    yield _csv_line(["file", "start", "end", *NUMBERS, "flags"])
+    for row in map(Result.row, results):
+        # A spreadsheet would run a name that starts like a formula.
+        name = re.sub(r"^(?=[=+\-@\t\r])", "./", row["file"])
+        yield _csv_line((row | {"file": name, "flags": " | ".join(row["flags"])}).values())
+
+
 def write_csv(results: Sequence[Result], path: Path, *, overwrite: bool) -> None:
     with staged(path, overwrite=overwrite) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, ["file", "start", "end", *NUMBERS, "flags"], lineterminator="\n")
-        writer.writeheader()
-        for row in map(Result.row, results):
-            # A spreadsheet would run a name that starts like a formula.
-            name = re.sub(r"^(?=[=+\-@\t\r])", "./", row["file"])
-            writer.writerow(row | {"file": name, "flags": " | ".join(row["flags"])})
+        file.writelines(csv_lines(results))

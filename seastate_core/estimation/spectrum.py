@@ -1,7 +1,7 @@
 """A directional wave spectrum, on the one grid that all results share."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,27 @@ _RATIO = 1.06
 # In hertz and in degrees.
 FREQUENCIES = 0.028 * _RATIO ** np.arange(76)
 DIRECTIONS = np.arange(5.0, 360, 10)
-_EDGES = np.append(FREQUENCIES, FREQUENCIES[-1] * _RATIO) / np.sqrt(_RATIO)
+EDGES = np.append(FREQUENCIES, FREQUENCIES[-1] * _RATIO) / np.sqrt(_RATIO)
+
+
+class Sensed(NamedTuple):
+    """How the vessel sensed a sea, which a forecast of its motions must allow for.
+
+    `unfelt` is the share of each frequency's variance that was extrapolated. `gains` are the measured heave, roll and
+    pitch over those that the response gives. That is the `shaped` hull's or the vessel's own, in water of this `depth`.
+    """
+
+    unfelt: NDArray[Any]
+    gains: NDArray[Any]
+    shaped: bool
+    depth: float | None
+
+
+def rebinned(edges: NDArray[Any], variance: NDArray[Any]) -> NDArray[Any]:
+    """The density per hertz on `FREQUENCIES`, from the `variance` (frequency, ...) between `edges` in rad/s."""
+    hertz = edges / (2 * np.pi)
+    overlap = np.minimum(EDGES[1:, None], hertz[1:]) - np.maximum(EDGES[:-1, None], hertz[:-1])
+    return np.asarray(overlap.clip(0) / np.diff(hertz) / np.diff(EDGES)[:, None] @ variance)
 
 
 @dataclass(frozen=True)
@@ -23,17 +43,16 @@ class Spectrum:
     density: NDArray[Any]
     heading: float | None
     has_directions: bool
+    sensed: Sensed
 
     @classmethod
-    def of_cells(cls, edges: NDArray[Any], cells: NDArray[Any], heading: float | None, *, directed: bool) -> "Spectrum":
+    def of_cells(
+        cls, edges: NDArray[Any], cells: NDArray[Any], heading: float | None, sensed: Sensed, *, directed: bool
+    ) -> "Spectrum":
         """From the variance in `cells` (frequency, heading) that lie between `edges` in rad/s."""
-        cells = cells.reshape(len(cells), len(DIRECTIONS), -1).sum(axis=2)
-        overlap = np.minimum(_EDGES[1:, None], edges[1:] / (2 * np.pi)) - np.maximum(
-            _EDGES[:-1, None], edges[:-1] / (2 * np.pi)
-        )
-        density = (overlap.clip(0) / np.diff(edges) * 2 * np.pi) @ cells / np.diff(_EDGES)[:, None] / 10
+        density = rebinned(edges, cells.reshape(len(cells), len(DIRECTIONS), -1).sum(axis=2)) / 10
         density[:] = density if directed else density.mean(axis=1, keepdims=True)
-        return cls(density.astype(np.float32), heading, directed)
+        return cls(density.astype(np.float32), heading, directed, sensed)
 
     def coming_from(self, heading: float) -> NDArray[Any]:
         """The density on the directions that the waves come from, clockwise, if the vessel's is `heading`."""
@@ -48,8 +67,8 @@ class Spectrum:
         """The same sea, on the wave headings of a vessel on another `heading`."""
         assert self.heading is not None
         # Taking directions to wave headings is the same reflection as taking wave headings to directions.
-        reflected = Spectrum(self.on_compass(), None, self.has_directions)
-        return Spectrum(reflected.coming_from(heading), heading, self.has_directions)
+        reflected = replace(self, density=self.on_compass())
+        return replace(self, density=reflected.coming_from(heading), heading=heading)
 
     def on_compass(self) -> NDArray[Any]:
         """The density on compass directions. It is even round them if the heading is unknown."""

@@ -168,7 +168,7 @@ class FrameReader:
         said += "".join(f" {self.titles[place]}" for place, _ in self._found.get("date", []))
         return [(place, Clock(f"{said} {self.titles[place]}", column.scale)) for place, column in found]
 
-    def read(self, frame: pd.DataFrame, shifted: Array | None = None, now: float | None = None) -> Samples:
+    def read(self, frame: pd.DataFrame, shifted: Array | None = None, now: Array | None = None) -> Samples:
         """`shifted` marks the rows whose cells do not line up with the titles. `now` times rows that have no time."""
         unread = np.zeros(len(frame), bool) if shifted is None else shifted.copy()
         if unread.any() and not self.fault:
@@ -200,7 +200,7 @@ class FrameReader:
                 values[shifted] = np.nan
             channels[channel], unread = values * scale, unread | text
         arrived = now is not None and not self.options.rate and not self._found.keys() & {"time", "date"}
-        time, timed_by = (np.full(len(frame), now), None) if arrived else self._times(frame)
+        time, timed_by = (np.asarray(now), None) if arrived else self._times(frame)
         if timed_by is not None and (untimed := np.isnan(time) & frame[timed_by].notna().to_numpy()).any():
             cell = self._cell(timed_by, frame, int(untimed.argmax()))
             self.fault, unread = self.fault or f"{cell} is not a time like the others.", unread | untimed

@@ -23,6 +23,24 @@ from seastate_core.outputs import PathLike
 MOST_ROWS = 5_000_000
 
 
+def end_of(samples: Samples) -> float:
+    """One sample after the last."""
+    time = next((time for name in CARRIERS if len(time := samples.track(name)[0]) > 1), samples.time)
+    steps = np.diff(np.unique(time))
+    return float(samples.time.max(initial=-np.inf) + (min(np.median(steps), LONGEST_STEP) if len(steps) else 0))
+
+
+def clock_jump(jump: float | None) -> list[Flag]:
+    """The flag, if any, for the first window after the clock jumped by so many seconds."""
+    text = f"the clock went back {-(jump or 0):.0f} s just before this window"
+    return [Flag("clock-jump", text, ())] if (jump or 0) < 0 else []
+
+
+def for_reading(options: LogOptions, *, moored: bool) -> LogOptions:
+    """A moored vessel's speed column is not read, and so needs no unit."""
+    return options.model_copy(update={"speed": 0.0}) if moored else options
+
+
 @dataclass
 class _Stretch:
     """What is left of an unbroken part of the log, from `start` on."""
@@ -41,12 +59,8 @@ class _Stretch:
 
     @property
     def end(self) -> float:
-        """One sample after the last."""
-        samples = join(self.parts)
-        self.parts = [samples]
-        time = next((time for name in CARRIERS if len(time := samples.track(name)[0]) > 1), samples.time)
-        steps = np.diff(np.unique(time))
-        return float(samples.time.max(initial=self.start) + (min(np.median(steps), LONGEST_STEP) if len(steps) else 0))
+        self.parts = [join(self.parts)]
+        return max(end_of(self.parts[0]), self.start)
 
 
 def _check_rate(first: Samples, name: str) -> None:
@@ -88,8 +102,7 @@ class _Walk:
         for samples, jump in (piece for batch in batches for piece in timeline.add(batch)):
             if stretch is None or jump is not None:
                 yield from self._leftover(stretch)
-                text = f"the clock went back {-(jump or 0):.0f} s just before this window"
-                stretch = _Stretch(float(samples.time[0]), [Flag("clock-jump", text, ())] if (jump or 0) < 0 else [])
+                stretch = _Stretch(float(samples.time[0]), clock_jump(jump))
             stretch.parts.append(samples)
             self._channels |= dict.fromkeys(name for name in samples.channels if samples.has(name))
             while samples.time.max() >= stretch.start + self._length - EDGE:
@@ -118,8 +131,7 @@ def read_windows(
 
     Windows start afresh after a gap of five minutes, and where the clock goes back.
     """
-    # A moored vessel's speed column is not read, and so needs no unit.
-    reading = options.model_copy(update={"speed": 0.0}) if moored else options
+    reading = for_reading(options, moored=moored)
     if isinstance(source, pd.DataFrame):
         name, batches = "data frame", read_frames("data frame", [source], reading)
     else:

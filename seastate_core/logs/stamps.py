@@ -57,6 +57,18 @@ def _roughness(time: Array, values: Array) -> float:
     return float(np.abs(errors).mean()) if len(errors) else np.inf
 
 
+def without_rushes(samples: Samples, lead: str) -> Samples:
+    """The samples less any backlog that was stamped all at once, as when a link or a clock had stalled."""
+    rows = np.flatnonzero(np.isfinite(samples.channels[lead]))
+    time = samples.time[rows]
+    if len(time) < 20 or (np.diff(time) > 0.01 * np.ptp(time) / len(time)).all():
+        return samples
+    usual = np.median(np.unique(time // LONGEST_STEP, return_counts=True)[1])
+    runs = np.cumsum(np.abs(np.diff(time, prepend=-np.inf)) > 0.01 * LONGEST_STEP / usual)
+    rushed = np.bincount(runs)[runs] > 2 * usual
+    return samples[~np.isin(np.arange(len(samples)), rows[rushed])] if rushed.any() else samples
+
+
 def steadied(samples: Samples, lead: str) -> Samples:
     """The samples at the times that they were taken, where their stamps only say when they were logged.
 

@@ -13,9 +13,9 @@ from seastate_core.logs.integration import displacement, lowest_frequency
 from seastate_core.logs.navigation import Compass, find_compass, find_speed, to_true_north
 from seastate_core.logs.noise import is_noise
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import Array, Samples
+from seastate_core.logs.samples import Array, ClockKind, Samples
 from seastate_core.logs.screening import settled_at
-from seastate_core.logs.stamps import steadied
+from seastate_core.logs.stamps import steadied, without_rushes
 from seastate_core.logs.window import Window
 
 # Stamps this close to a window's edge, in seconds, are on it.
@@ -128,6 +128,15 @@ def _sample(window: Window, samples: Samples, lead: str, options: LogOptions) ->
     )  # fmt: skip
 
 
+def empty_window(name: str, start: float, end: float, clock: ClockKind, zero: float | None) -> Window:
+    """If the `clock` has dates, the window's own times count from `zero`, by default its start."""
+    if clock == "elapsed":
+        return Window(name, start, end)
+    zero = start if zero is None else zero
+    origin = pd.Timestamp(round(zero * 1e6), unit="us", tz="UTC" if clock == "utc" else None)
+    return Window(name, start - zero, end - zero, origin)
+
+
 def make_window(
     samples: Samples,
     start: float,
@@ -141,26 +150,22 @@ def make_window(
 ) -> Window:
     """The window from `start` up to `end`, on the samples' clock.
 
-    If that has dates, the window's own times count from `zero`, by default its start. A `fresh` window is the first
-    since the sensor started, which may have had to settle.
+    `zero` is as for `empty_window`. A `fresh` window is the first since the sensor started, which may have had to
+    settle.
     """
     inside = (samples.time >= start - EDGE) & (samples.time < end - EDGE)
     samples = samples if inside.all() else samples[inside]
     samples = replace(samples, time=samples.time - start)
-    zero = 0.0 if samples.clock == "elapsed" else start if zero is None else zero
-    origin = pd.Timestamp(round(zero * 1e6), unit="us", tz="UTC" if samples.clock == "utc" else None)
     flags = list(samples.notes)
     if len(unread := samples.track("unread")[1]):
         text = f"{len(unread)} lines from line {unread[0]:.0f} on" if len(unread) > 1 else f"line {unread[0]:.0f}"
         flags.append(Flag("bad-lines", f"{text} could not be read in full", ()))
     speed = options.speed if moored or options.speed is not None else find_speed(samples, flags)
-    window = Window(
-        name, start - zero, end - zero, None if samples.clock == "elapsed" else origin,
-        heave_sign_known=samples.heave_sign_known, speed=speed, flags=flags,
-    )  # fmt: skip
+    window = empty_window(name, start, end, samples.clock, zero)
+    window = replace(window, heave_sign_known=samples.heave_sign_known, speed=speed, flags=flags)
     try:
         samples, lead = _choose_lead(samples, flags)
-        samples = steadied(samples, lead)
+        samples = steadied(without_rushes(samples, lead), lead)
         return _sample(window, _settled(samples, lead, flags) if fresh else samples, lead, options)
     except Unusable as fault:
         # What was mended no longer matters.

@@ -9,6 +9,7 @@ from seastate_core.estimation.results import OF_A_PART, PARTS, Estimator, Result
 from seastate_core.quantities import QUANTITIES
 from seastate_core.reports.estimate_plots import history_figure, motions_figure, spectrum_figure
 from seastate_core.reports.estimate_table import estimate_table, number, span
+from seastate_core.reports.forecast import forecast_section
 from seastate_core.reports.page import write_page
 
 
@@ -43,5 +44,6 @@ def write_report(
     write_page(
         "estimate.html", path, overwrite=overwrite, estimator=estimator, faults=faults, table=table, flags=flags,
         answered=len(answered), history=history_figure(results), figures={},
+        forecast=None if estimator.vessel.moored else forecast_section((answered or results)[-1], estimator.vessel),
         close_ups=[_close_up(*each) for each in shown.items()],
     )  # fmt: skip

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, echo
 
-from seastate_cli.options import VESSEL_HELP, Depth, Json, Overwrite, RollDamping, Scheduler, Workdir
+from seastate_cli import options as shared
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
 
@@ -56,34 +56,27 @@ def _write(outcome: "Outcome", estimator: "Estimator", output: Path, overwrite: 
 
 def estimate(
     logs: Annotated[list[Path], Argument(metavar="LOG...", help="Tables, NMEA, or autopilot and buoy logs.")],
-    vessel: Annotated[str | None, Option(metavar="V", help=f"Fit by physics. {VESSEL_HELP}")] = None,
-    model: Annotated[
-        Path | None,
-        Option("--model", metavar="MODEL", help="A trained model. Without --vessel, the newest in the work folder."),
-    ] = None,
+    vessel: shared.FittedVessel = None,
+    model: shared.TrainedModel = None,
     window: Annotated[str | None, Option(metavar="T|all", help="Default: 20min, or what the model needs.")] = None,
-    depth: Depth = None,
-    position: Annotated[
-        str | None, Option(metavar="X,Y,Z", help="Of the sensor: metres forward, to port and up. Midships is 0,0,0.")
-    ] = None,
-    roll_damping: RollDamping = None,
-    heave: Annotated[str | None, Option(metavar="up|down", help="Which way heave is positive.")] = None,
-    pitch: Annotated[str | None, Option(metavar="bow-up|bow-down", help="Default: bow-up. ROS has bow-down.")] = None,
-    roll: Annotated[str | None, Option(metavar="starboard-down|port-down", help="Default: starboard-down.")] = None,
-    angles: Annotated[str | None, Option(metavar="deg|rad", help="The unit of angles that name none.")] = None,
-    speed: Annotated[str | None, Option(metavar="U", help="As in 2.5 (m/s) or 5kn, in place of a column.")] = None,
-    rate: Annotated[float | None, Option(metavar="HZ", help="Samples a second, in place of a time column.")] = None,
-    declination: Annotated[float | None, Option(metavar="DEG", help="East, to make a magnetic heading true.")] = None,
-    column: Annotated[
-        list[str] | None, Option(metavar="CHANNEL=TITLE", help='Names a column, as in "roll=Phi [deg]". Repeatable.')
-    ] = None,
-    scheduler: Scheduler = None,
-    as_json: Json = False,
+    depth: shared.Depth = None,
+    position: shared.Position = None,
+    roll_damping: shared.RollDamping = None,
+    heave: shared.Heave = None,
+    pitch: shared.Pitch = None,
+    roll: shared.Roll = None,
+    angles: shared.Angles = None,
+    speed: shared.LogSpeed = None,
+    rate: shared.Rate = None,
+    declination: shared.Declination = None,
+    column: shared.Columns = None,
+    scheduler: shared.Scheduler = None,
+    as_json: shared.Json = False,
     output: Annotated[
         list[Path] | None, Option("--output", "-o", metavar="X.csv|X.nc|X.html", help="Also write this. Repeatable.")
     ] = None,
-    overwrite: Overwrite = False,
-    workdir: Workdir = None,
+    overwrite: shared.Overwrite = False,
+    workdir: shared.Workdir = None,
 ) -> None:
     """Estimate the sea state from motion logs, with 90% intervals."""
     outputs = list(dict.fromkeys(output or ()))

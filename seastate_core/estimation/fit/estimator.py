@@ -28,7 +28,7 @@ from seastate_core.vessels.vessel import Vessel
 from seastate_kernels.constants import GRAVITY
 
 # Froude numbers at which the theory ends, and at which it is of no use: for any hull, and for a small one.
-_DISPLACING, _PLANING, _SKIPPING = 0.3, 0.6, 1.5
+DISPLACING, _PLANING, _SKIPPING = 0.3, 0.6, 1.5
 _SPEEDS_TRIED = 5
 # In log-probability: how much better than deep water a fitted depth must explain the record.
 _SHALLOW_LEAD = 3.0
@@ -88,7 +88,7 @@ class PhysicsFit:
         if speed is None and not fastest:
             flags.append(Flag("speed-unknown", "the table holds only at rest; pass --speed 0 if that is so"))
         if speed is None:
-            usual = max(_DISPLACING * math.sqrt(GRAVITY * self._hulls.own.length), 2.5)
+            usual = max(DISPLACING * math.sqrt(GRAVITY * self._hulls.own.length), 2.5)
             return list(np.linspace(slowest, usual if math.isinf(fastest) else fastest, _SPEEDS_TRIED))
         if not slowest - SPEED_MARGIN <= speed <= fastest + SPEED_MARGIN:
             mend = "" if fastest else "; give its breadth and draught in a vessel file"
@@ -131,8 +131,8 @@ class PhysicsFit:
         elif conditions.find_sensor and not transfer.bands.present[2]:
             flags.append(Flag("assumed", f"the sensor is amidships; {doubts.ASK_POSITION}", ()))
         froude = conditions.speed / math.sqrt(GRAVITY * length) if length else 0
-        if froude > _DISPLACING + 1e-9 and math.isinf(self._hulls.own.speeds[1]):
+        if froude > DISPLACING + 1e-9 and math.isinf(self._hulls.own.speeds[1]):
             withholds = ESTIMATES if froude > (_SKIPPING if transfer.follows else _PLANING) else ()
-            text = f"the theory of this hull's response ends at {conditions.speed * _DISPLACING / froude:.2g} m/s"
+            text = f"the theory of this hull's response ends at {conditions.speed * DISPLACING / froude:.2g} m/s"
             flags.append(Flag("speed-outside-theory", text, withholds))
         return flags

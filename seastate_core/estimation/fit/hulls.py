@@ -36,6 +36,7 @@ class ShapedHull(ClosedForm):
         waves = met.waves
         each = (waves.omega, met.shortening, met.omega_e, waves.cos_heading, waves.sin_heading)
         shaped_hull.apply_shaped_hull(met.hulls[0], *each, motions[0], motions[1], motions[2])
+        motions[:3] *= waves.amplitude
 
 
 class Box(ClosedForm):

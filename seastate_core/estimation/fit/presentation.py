@@ -6,6 +6,7 @@ from seastate_core.estimation import answers
 from seastate_core.estimation.answers import STEADY_DEGREES, Answer
 from seastate_core.estimation.fit.channels import Channels
 from seastate_core.estimation.fit.posterior import Posterior
+from seastate_core.estimation.fit.sensed import sensed_by, with_gains
 from seastate_core.estimation.fit.summary import Summary
 from seastate_core.estimation.results import OF_A_PART, MotionSpectra, Result
 from seastate_core.estimation.spectrum import Spectrum
@@ -63,7 +64,11 @@ def present(
                 0 if channels.earth else window.heading,
                 bool({"wave_heading", "direction"} & answer.keys()),
             )
-            spectrum = Spectrum.of_cells(best.posterior.transfer.edges, cells, heading, directed=directed)
+            spectrum = Spectrum.of_cells(
+                best.posterior.transfer.edges, cells, heading, sensed_by(best), directed=directed
+            )
+            if directed and not channels.earth:
+                spectrum = with_gains(spectrum, best.posterior, window)
             if channels.earth and "wave_heading" in answer and window.heading is not None:
                 spectrum = spectrum.seen_from(window.heading)
     motions = _motion_spectra(best.posterior) if spectra else None

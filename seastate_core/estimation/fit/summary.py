@@ -41,8 +41,8 @@ class Summary:
         self._omega, self._widths = transfer.omega, np.diff(transfer.edges)
         self._harmonics = np.stack([transfer.headings**0, np.cos(transfer.headings), np.sin(transfer.headings)], axis=1)
         self._missed = 1 - transfer.felt()
-        self._unfelt = self._sea.cells * self._missed
-        self.extrapolated = float(1 - np.sqrt(max(1 - self._unfelt.sum() / self._sea.cells.sum(), 0)))
+        self.unfelt = self._sea.cells * self._missed
+        self.extrapolated = float(1 - np.sqrt(max(1 - self.unfelt.sum() / self._sea.cells.sum(), 0)))
         self._scale, factors, self._turned = buoy_factors(posterior)
         self.cells = self._sea.cells * self._scale * factors
 
@@ -74,7 +74,7 @@ class Summary:
             max(posterior.misfit / USUAL_MISFIT, 1)
         )
         measures = self._measures(sea.changes())
-        totals, unfelt = measures[0].sum(axis=(0, 1)), self._measures(self._unfelt).sum(axis=0)
+        totals, unfelt = measures[0].sum(axis=(0, 1)), self._measures(self.unfelt).sum(axis=0)
         unknowable = [posterior.scales[0] * unfelt, 2 * posterior.transfer.blind @ measures[0].sum(axis=0)]
         changes = np.vstack([errors @ sea.chain(measures), *unknowable])
         m0, m1, m2 = (changes[:, :3] / totals[:3]).T

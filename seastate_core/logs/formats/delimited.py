@@ -26,7 +26,7 @@ from seastate_core.logs.header import (
 from seastate_core.logs.lines import LONGEST_LINE, Lines, blocks
 from seastate_core.logs.numbers import HUGE_EXPONENT
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import Samples
+from seastate_core.logs.samples import Array, Samples
 
 
 def parse_rows(
@@ -80,6 +80,10 @@ class CsvParser:
     def bad(self) -> int:
         return self._lines.overlong + (self._reader.bad if self._reader else 0)
 
+    @property
+    def has_header(self) -> bool:
+        return self._reader is not None
+
     def _first_rows(self) -> dict[str, list[list[str]]]:
         lines = [
             line[:LONGEST_LINE].decode("utf-8-sig", "replace") for line in self._head.split(b"\n", HEADER_ROWS)[:-1]
@@ -120,12 +124,24 @@ class CsvParser:
         self._head, self._line = b"", header.rows + 1
         return body
 
-    def feed(self, data: bytes, now: float | None = None) -> Samples:
-        """`now` is when the data arrived, in seconds since 1970. It stands in for a time column."""
+    def _await_header(self) -> bytes:
+        """As `_start`, for a live stream, which may be joined at any point and sends its header when it will."""
+        while not (body := self._start(last_chance=False, live=True)) and (
+            (count := self._head.count(b"\n")) >= HEADER_ROWS or len(self._head) > 2 * LONGEST_LINE
+        ):
+            self._head = self._head.split(b"\n", (min(count, HEADER_ROWS) + 1) // 2)[-1]
+        return body
+
+    def feed(self, data: bytes, now: float | Array | None = None) -> Samples:
+        """`now` is when the data arrived, or each of its lines did, in seconds since 1970.
+
+        It stands in for a time column, and makes the stream a live one.
+        """
         text = self._lines.feed(data)
         if self._reader is None and text:
             self._head += text
-            text = self._start(last_chance=self._head.count(b"\n") >= HEADER_ROWS, live=now is not None)
+            full = self._head.count(b"\n") >= HEADER_ROWS
+            text = self._start(last_chance=full) if now is None else self._await_header()
         if self._reader is None or not text:
             return Samples()
         width, line = len(self._reader.titles), self._line
@@ -136,7 +152,11 @@ class CsvParser:
             text, width, self._reader.places, line=line, separator=self._separator, decimal=self._decimal
         )
         shifted = frame[width].notna().to_numpy()
-        return self._reader.read(frame, shifted if np.any(shifted) else None, now)
+        # The header may have taken the first lines, so they are counted from the last.
+        arrivals = (
+            None if now is None else np.atleast_1d(now).take(frame.index - self._line + np.size(now), mode="clip")
+        )
+        return self._reader.read(frame, shifted if np.any(shifted) else None, arrivals)
 
     def read(self, file: IO[bytes]) -> Iterator[Samples]:
         """A whole file, which is refused if much of it cannot be read."""

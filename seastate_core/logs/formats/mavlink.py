@@ -91,9 +91,12 @@ class MavlinkParser:
                 continue
             own = message.time_boot_ms / 1e3 if "time_boot_ms" in message.fieldnames else message.time_usec / 1e6
             if attitude:
-                self._uptime, arrived = own, stamp or now
-                if arrived and (self._boot is None or abs(arrived - own - self._boot) > _SLIP):
-                    self._boot = arrived - own
+                restarted, self._uptime = own < self._uptime - _SLIP, own
+                if arrived := stamp or now:
+                    late = math.inf if self._boot is None else arrived - own - self._boot
+                    # Messages that only arrive early are being replayed.
+                    if late > _SLIP or (late < -_SLIP and (stamp or restarted)):
+                        self._boot = arrived - own
             for name, value in self._channels(message).items():
                 found.setdefault(name, []).append((len(times), value))
             # Some messages are timed from 1970 instead.

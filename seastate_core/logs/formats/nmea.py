@@ -24,7 +24,7 @@ _TSS1_FIELDS = {"heave": (8, 0.01), "roll": (14, np.radians(0.01)), "pitch": (20
 _RANKS = ["HDT", "THS", "PSXN", "TSS1", *KINDS]
 # PASHR's and XDR's heave has either sign, by maker.
 _HEAVE_SIGNS = {"PSXN": "down", "TSS1": "up"}
-_MOST_NAMES = 200
+_MOST_NAMES, _CONVINCING = 200, 8
 _STAMP = re.compile(r"(?:\\|.*,)c:(\d+)|.*?(\d[\d/.:,TZ+ _-]*[\dZ](?: [AP]M)?)")
 
 
@@ -59,6 +59,7 @@ class NmeaParser:
         self._lines, self._line, self._bad, self._count = Lines(), 1, 0, 0
         self._checked: set[str] = set()
         self._stamps: Clock | None = None
+        self._unstamped = 0
         self._around, self._dates_unclear, self._logged = (0, 0), False, False
         self._rollover, self._last, self._midnight = Rollover(DAY), np.nan, np.nan
 
@@ -85,7 +86,9 @@ class NmeaParser:
         if self._stamps is None:
             some = cut(raw, starts, ends)[:: len(starts) // 20 + 1]
             matches = [match for text in some if (match := _STAMP.match(text.decode("latin-1")))]
-            if 2 * len(matches) <= len(some):
+            # After lines without stamps, digits before a sentence are more likely the stump of another.
+            if 2 * len(matches) <= len(some) + self._unstamped:
+                self._unstamped = min(self._unstamped + len(some), _CONVINCING)
                 return np.full(len(starts), np.nan)
             match = matches[len(matches) // 2]
             first, last = match.span(match.lastindex or 0)
@@ -119,8 +122,8 @@ class NmeaParser:
         self._midnight = midnights[-1]
         return np.asarray(clock + np.nan_to_num(midnights))
 
-    def feed(self, data: bytes, now: float | None = None) -> Samples:
-        """`now` is when the data arrived, in seconds since 1970."""
+    def feed(self, data: bytes, now: float | Array | None = None) -> Samples:
+        """`now` is when the data arrived, or each of its lines did, in seconds since 1970."""
         text = self._lines.feed(data)
         if not text:
             return Samples()
@@ -166,8 +169,9 @@ class NmeaParser:
         return signed(Samples(time, channels, clock)[filled], self._options, stated, self._name)
 
     def _times(
-        self, raw: Array, starts: Array, begins: Array, unread: Array, channels: dict[str, Array], now: float | None
-    ) -> tuple[Array, ClockKind]:
+        self, raw: Array, starts: Array, begins: Array, unread: Array, channels: dict[str, Array],
+        now: float | Array | None,
+    ) -> tuple[Array, ClockKind]:  # fmt: skip
         time = np.full(len(starts), np.nan)
         if self._options.rate:
             lead = next((name for name in CARRIERS if name in self.sources), "")

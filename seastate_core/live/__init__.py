@@ -1,0 +1,1 @@
+"""Estimates from a sensor's stream, as it arrives."""

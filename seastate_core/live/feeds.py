@@ -1,0 +1,90 @@
+"""Samples a few times a second, from a live source or from a recorded log."""
+
+import time
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from seastate_core.live.decoder import Decoder
+from seastate_core.live.inbox import Inbox
+from seastate_core.live.sources import Mark
+from seastate_core.logs.formats.registry import read_samples
+from seastate_core.logs.options import LogOptions
+from seastate_core.logs.samples import Samples
+from seastate_core.logs.timeline import oldest_first
+
+# In seconds. Each call of a parser costs milliseconds, however little it is given.
+TICK = 0.5
+# A replay skips the rest of a longer gap, in seconds.
+_LONGEST_PAUSE = 10.0
+
+
+class Batch(NamedTuple):
+    """`past` samples were there before the watch began."""
+
+    samples: Samples
+    past: bool = False
+
+
+class Link(NamedTuple):
+    """How a source fares. `bad` counts lines or messages, and `lack` says why it may give no motion."""
+
+    state: str
+    kind: str = ""
+    bad: int = 0
+    breaks: int = 0
+    lack: str = "has no heave, roll, pitch or acceleration"
+
+
+class Feed(Protocol):
+    @property
+    def link(self) -> Link: ...
+
+    def __iter__(self) -> Iterator[Batch]:
+        """A batch every `TICK` or sooner, even an empty one."""
+
+
+class LiveFeed:
+    def __init__(self, inbox: Inbox, options: LogOptions, header: str | None) -> None:
+        self._inbox, self._decoder = inbox, Decoder(inbox.source.name, options, header)
+
+    @property
+    def link(self) -> Link:
+        source, decoder = self._inbox.source, self._decoder
+        return Link(source.state, decoder.kind, decoder.bad, source.breaks, decoder.lack)
+
+    def __iter__(self) -> Iterator[Batch]:
+        past = self._inbox.source.has_past
+        while (arrivals := self._inbox.take(TICK)) is not None:
+            for mark, group in groupby(arrivals, lambda each: each[0] if isinstance(each[0], Mark) else None):
+                if mark is Mark.BREAK:
+                    self._decoder.interrupt()
+                past = past and mark is not Mark.PRESENT
+                pieces = [(data, np.nan if past else now) for data, now in group if isinstance(data, bytes)]
+                yield Batch(self._decoder.feed(pieces), past)
+            if not arrivals:
+                yield Batch(Samples(), past)
+        yield Batch(self._decoder.feed([(b"\n", self._inbox.clock())]))
+
+
+class Replay:
+    """A log at `speed` times its own pace, or as fast as it can be read if that is 0."""
+
+    def __init__(self, path: Path, options: LogOptions, speed: float) -> None:
+        self._path, self._options, self._speed = path, options, speed or np.inf
+        self.link = Link(f"replaying at {speed:g} times its pace" if self._speed < np.inf else "replaying")
+
+    def __iter__(self) -> Iterator[Batch]:
+        clock, last = time.monotonic(), np.nan
+        for samples in filter(len, oldest_first(read_samples(self._path, self._options))):
+            steps = np.nan_to_num(np.diff(samples.time, prepend=last)).clip(0, _LONGEST_PAUSE)
+            due, first = clock + steps.cumsum() / self._speed, 0
+            clock, last = due[-1], samples.time[-1]
+            while first < len(samples):
+                time.sleep(min(max(clock - time.monotonic(), 0), TICK))
+                stop = int(np.searchsorted(due, time.monotonic(), "right"))
+                yield Batch(samples[first:stop])
+                first = stop
