@@ -84,6 +84,13 @@ def test_motion_goes_on_being_used_when_the_sentences_with_the_time_stop(clean):
     close(played(zip(lines, EPOCH + voyage().time_s, strict=True), speed=1)[-1], clean, 0.03)
 
 
+def test_noise_is_no_kind_of_stream():
+    decoder = Decoder("stream", LogOptions())
+    decoder.feed([(np.random.default_rng(0).bytes(100_000) + b"\nax\n5x\nq\nq\n", EPOCH)])
+    assert not decoder.kind
+    assert len(decoder.feed([(as_csv(voyage()[:50]), EPOCH)])) == 50
+
+
 def test_the_stump_of_a_sentence_is_not_taken_for_a_stamp():
     decoder, lines = Decoder("stream", LogOptions()), psxn(voyage()[:60])
     for place in (0, 30):
@@ -158,7 +165,7 @@ def test_a_header_is_waited_for_and_a_later_oddity_does_not_end_the_stream(clean
     ("data", "message"),
     [
         (b"", "sent nothing"),
-        (b"1,2,3\n" * 500, "--header"),
+        (b"1,2,3\n" * 500_000, "--header"),
         (b"time_s,heave_up_m,roll\n" + b"0,1,1\n" * 20, "no unit"),
         (sentence("HEHDT,218.53,T") * 50, "HDT, but no heave"),
         (b":000000  0001H 0001  0001\r\n" * 5000, "--rate"),

@@ -62,6 +62,12 @@ def parse_rows(
     return frame.set_axis([*places, width], axis=1).set_axis(range(line, line + len(frame))).dropna(how="all")
 
 
+def _is_sound(header: Header, rows: list[list[str]]) -> bool:
+    """Whether a header is more than a chance in noise, such as a serial port gives at a wrong baud rate."""
+    below = rows[header.rows :][:5]
+    return "".join(header.titles).replace("\t", "").isprintable() and 2 * sum(map(is_data, below)) > len(below)
+
+
 class CsvParser:
     """Samples from delimited text, as it arrives. Lines that cannot be read are counted in `bad`.
 
@@ -101,6 +107,8 @@ class CsvParser:
         found: list[tuple[Header, str]] = []
         for separator, rows in tables.items():
             header = find_header(rows, self._options)
+            if header and live and not _is_sound(header, rows):
+                continue
             # Words in a title above the table are no header, unless rows of as many numbers follow them.
             if header and (
                 any(is_data(cells) and 2 * len(cells) > len(header.titles) for cells in rows[header.rows :])
@@ -130,6 +138,9 @@ class CsvParser:
             (count := self._head.count(b"\n")) >= HEADER_ROWS or len(self._head) > 2 * LONGEST_LINE
         ):
             self._head = self._head.split(b"\n", (min(count, HEADER_ROWS) + 1) // 2)[-1]
+            # Going straight to the next line with a word gets through a flood of bare numbers.
+            word = re.search(rb"[A-Za-z]{3}|\Z", self._head)
+            self._head = self._head[self._head.rfind(b"\n", 0, word.start() if word else 0) + 1 :]
         return body
 
     def feed(self, data: bytes, now: float | Array | None = None) -> Samples:
