@@ -65,7 +65,7 @@ def parse_rows(
 def _is_sound(header: Header, rows: list[list[str]]) -> bool:
     """Whether a header is more than a chance in noise, such as a serial port gives at a wrong baud rate."""
     below = rows[header.rows :][:5]
-    return "".join(header.titles).replace("\t", "").isprintable() and 2 * sum(map(is_data, below)) > len(below)
+    return 2 * sum(map(is_data, below)) > len(below)
 
 
 class CsvParser:
@@ -134,6 +134,8 @@ class CsvParser:
 
     def _await_header(self) -> bytes:
         """As `_start`, for a live stream, which may be joined at any point and sends its header when it will."""
+        # Searching noise for titles is slow.
+        self._head = re.sub(rb"(?m)^[^\x01-\x08\x0e-\x1f\n]*+[^\n]+", b"?", self._head)
         while not (body := self._start(last_chance=False, live=True)) and (
             (count := self._head.count(b"\n")) >= HEADER_ROWS or len(self._head) > 2 * LONGEST_LINE
         ):
