@@ -35,14 +35,15 @@ def types(session: nox.Session) -> None:
 @nox.session
 def tests(session: nox.Session) -> None:
     install(session, "tests")
-    session.run("pytest", *session.posargs)
+    # Each core runs tests of its own, so the libraries must not start threads as well.
+    session.run("pytest", "--numprocesses=auto", "--dist=loadfile", *session.posargs, env={"OMP_NUM_THREADS": "1"})
 
 
 @nox.session
 def demo(session: nox.Session) -> None:
     """The README's first command, from a built wheel and outside the checkout."""
-    session.install(TORCH)
-    session.install(".")
+    session.install("--no-compile", TORCH)
+    session.install("--no-compile", ".")
     session.chdir(session.create_tmp())
     session.run("seastate", "demo")
 

@@ -64,7 +64,7 @@ def open_sea(response: Response) -> Sea:
         max_steepness=0.06,
         systems=(1, 3),
         gamma=(1, 7),
-        tail=(4.2, 6),
+        tail=(4.2, 5.8),
         irregularity=0.8,
         spreading=(2, 75),
         speed=(slowest, fastest if math.isinf(limit) else limit),

@@ -19,6 +19,8 @@ _PEAK_SEARCH = np.exp(np.arange(-48, 96) * 0.007)
 # The turns that each ripple makes in an e-fold of frequency.
 _FEWEST_TURNS, _MOST_TURNS = np.array([0.3, 1.2]), np.array([1.2, 4.0])
 _STEEPENING = 10
+# A record's first draw makes it a textbook sea below the first of these, and fully irregular above the second.
+_TEXTBOOK = (0.4, 0.6)
 
 
 def _shape_moments(table: Array) -> Array:
@@ -48,13 +50,13 @@ def _draw_system(system: WaveSystem, random: Array, *, log: bool) -> Array:
     return table
 
 
-def _roughen(table: Array, irregularity: float, random: Array) -> None:
+def _roughen(table: Array, irregularity: Array, random: Array) -> None:
     """Give each system ripples, and a third of the records the steep tails of a sea without wind.
 
     A network that knew only smooth spectra would infer the height from the tail, and misjudge real ones.
     """
     size, turns, phase = np.moveaxis(random[:, 1:].reshape(len(table), -1, 2, 3), -1, 0)
-    ripples = (irregularity * size, between(_FEWEST_TURNS, _MOST_TURNS, turns, log=True), phase)
+    ripples = (irregularity[..., None] * size, between(_FEWEST_TURNS, _MOST_TURNS, turns, log=True), phase)
     table[..., RIPPLES:] = np.stack(ripples, axis=-1).reshape(len(table), -1, 6)
     table[..., TAIL] += _STEEPENING * irregularity * np.maximum(3 * random[:, :1] - 2, 0)
 
@@ -65,6 +67,11 @@ def _draw(sea: Sea, seed: int, records: range) -> tuple[Array, Array]:
     systems = [sea] * own + list(sea.add)
     random = uniforms(seed, records, counter.SEA, 2 + 6 * len(systems))
     each = random[2:].reshape(len(systems), 6, -1)
+    if sea.irregularity:
+        ripples = uniforms(seed, records, counter.RIPPLES, 1 + 6 * len(systems)).T
+        # A textbook sea has no ripples, and the middle tail. Its shape then tells more of its height.
+        wildness = np.interp(ripples[:, 0], _TEXTBOOK, (0, 1))
+        each[:, 2] = 0.5 + wildness * (each[:, 2] - 0.5)
     table = np.stack([_draw_system(*pair, log=log) for pair in zip(systems, each, strict=True)], axis=1)
     low, high = np.array([system.hs or (1, 1) for system in systems]).T
     heights = between(low, high, each[:, 5].T, log=log)
@@ -84,7 +91,7 @@ def _draw(sea: Sea, seed: int, records: range) -> tuple[Array, Array]:
             heights[:, s], table[:, s, OMEGA_P], table[:, s, GAMMA], table[:, s, TAIL] = parameters
     table[..., DEPTH] = sea.depth or np.inf
     if sea.irregularity:
-        _roughen(table, sea.irregularity, uniforms(seed, records, counter.RIPPLES, 1 + 6 * len(systems)).T)
+        _roughen(table, sea.irregularity * wildness[:, None], ripples)
     return table, heights
 
 
