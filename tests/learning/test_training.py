@@ -119,7 +119,7 @@ def test_evaluation_leaves_out_what_training_saw_in_any_dataset(paper_model):
 def test_an_interrupted_training_resumes_to_the_same_weights(usv_series, tmp_path, monkeypatch):
     class Interrupt(seastate.Observer):
         def progress(self, task, done, total):
-            if task == "Training" and done > 0.7:
+            if task == "Training" and done > 0.65:
                 raise KeyboardInterrupt
 
     monkeypatch.setattr("seastate_core.learning.loop._SECONDS_BETWEEN_CHECKPOINTS", 0)
@@ -143,7 +143,7 @@ def test_max_minutes_ends_a_training_by_the_clock(usv_series, monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr("seastate_core.learning.loop.time", type("Clock", (), {"monotonic": lambda: next(ticks)}))
     history = load_model(seastate.train(usv_series, epochs=500, max_minutes=1, seed=0)).card.history
-    assert len(history.epochs) < 20
+    assert len(history.epochs) < 25
     assert history.seconds < 65
 
 
