@@ -114,3 +114,12 @@ def test_a_vessel_file_may_hold_the_logs_signs_and_columns(tmp_path):
         for each in (plain, seastate.load_vessel(path))
     )
     assert before.same_records(after)
+
+
+@pytest.mark.parametrize(("seed", "sea"), [(8, (0.77, 10.49, 94.6, 1.55)), (35, (1.605, 9.345, 152.7, 0.727))])
+def test_a_sea_unlike_the_textbook_does_not_pass_for_a_reversed_sign(seed, sea):
+    values = dict(zip(("hs", "t1", "wave_heading", "speed"), sea, strict=True))
+    log = seastate.simulate_log("usv", sea="usv-paper", seed=seed, rate=4, **values)
+    assert fit(log, window="all")["wave_heading"] == pytest.approx(values["wave_heading"], abs=10)
+    unsigned = fit(log.rename(columns={"heave_up_m": "heave_m"}), window="all")
+    assert unsigned["wave_heading"] in (None, pytest.approx(values["wave_heading"], abs=10))

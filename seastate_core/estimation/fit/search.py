@@ -14,6 +14,8 @@ from seastate_core.estimation.fit.transfer import Conditions, Transfer, distrust
 
 # In log-probability. A reading is ruled out if another leads it by this, times how poorly that one fits.
 _DECISIVE = 8.0
+# Between these scales of its departures, a fit's evidence grows too rough for a small lead to tell the sign of heave.
+_BENT, _BENT_MARGIN = (0.4, 0.8), 6.0
 # The mixture is a rough fit, so a reading that trails in it by less than this is still worth a full one.
 _HOPELESS = 150.0
 _HEADINGS_TRIED = np.radians([0, 45, 90, 135, 180])
@@ -28,8 +30,13 @@ class Readings(NamedTuple):
     flipped: list[Posterior]
 
 
-def leads(first: Posterior, second: Posterior) -> bool:
-    return first.evidence - second.evidence > _DECISIVE * max(first.misfit / USUAL_MISFIT, 1)
+def leads(first: Posterior, second: Posterior, margin: float = 1.0) -> bool:
+    return first.evidence - second.evidence > margin * _DECISIVE * max(first.misfit / USUAL_MISFIT, 1)
+
+
+def _settles_sign(first: Posterior, second: Posterior) -> bool:
+    """Whether `first` leads by more than the shapes that it had to bend could explain."""
+    return leads(first, second, float(np.interp(first.scales.max(), _BENT, (1, _BENT_MARGIN))))
 
 
 def _polished(transfer: Transfer, bands: Bands, start: Start) -> Posterior:
@@ -82,6 +89,6 @@ def search(hulls: Hulls, bands: Bands, conditions: Conditions, *, sign_known: bo
     if lead > (0 if sign_known else _HOPELESS):
         return Readings(upright, [])
     flipped = _fit(other_starts, other)
-    if not even and leads(flipped[0], upright[0]):
+    if not even and _settles_sign(flipped[0], upright[0]):
         return Readings([], flipped)
-    return Readings(upright, [] if sign_known or (not even and leads(upright[0], flipped[0])) else flipped)
+    return Readings(upright, [] if sign_known or (not even and _settles_sign(upright[0], flipped[0])) else flipped)
