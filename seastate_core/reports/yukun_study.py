@@ -79,6 +79,10 @@ def page(results: Results) -> dict[str, Any]:
         "means": [["Network", *_COLUMNS], *([title, *_beside(row, papers.get(title))] for title, row in means.items())],
         "changes": [["Change", *_COLUMNS], *changes],
         "attention": _attention(results),
+        "evened": [
+            ["Validation MSE", "As trained", "With even attention"],
+            *([title, f"{means[title][0]:.2e}", f"{mse:.2e}"] for title, mse in results.evened.items()),
+        ],
         "limits": [
             ["Scaled MSE", *SCALES, "mean"],
             *([name, *(f"{x:.2e}" for x in row.values())] for name, row in limits.items()),

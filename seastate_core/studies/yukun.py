@@ -13,6 +13,7 @@ from seastate_core.learning.devices import choose_device
 from seastate_core.learning.evaluation import Evaluation, score
 from seastate_core.learning.jobs import Job
 from seastate_core.learning.model import load_model
+from seastate_core.learning.networks.attention import CrossAttention
 from seastate_core.learning.networks.shape import ATTENTIONS
 from seastate_core.learning.splits import TEST, VALIDATION
 from seastate_core.studies import bound, grid
@@ -52,19 +53,21 @@ class Results:
     """`networks` is keyed by title, as in "mlstm-resca" or "spectral", and then by split.
 
     `trials` holds each architecture's settings and validation loss at each point of the search. `bounds` holds the
-    mean scaled variances on the test split, for each of `RANGES`.
+    mean scaled variances on the test split, for each of `RANGES`. `evened` holds the mean scaled MSE on the
+    validation split once a network's attention is made even.
     """
 
     networks: dict[str, dict[str, Evaluation]]
     trials: dict[str, list[dict[str, Any]]]
     bounds: dict[int, dict[str, float]]
+    evened: dict[str, float]
 
     def figures(self) -> dict[str, Any]:
         networks = {
             title: {split: scores(evaluation) for split, evaluation in splits.items()}
             for title, splits in self.networks.items()
         }
-        return {"networks": networks, "trials": self.trials, "bounds": self.bounds}
+        return {"networks": networks, "trials": self.trials, "bounds": self.bounds, "evened": self.evened}
 
 
 def _bounds(data: Dataset, rows: Array) -> dict[int, dict[str, float]]:
@@ -108,4 +111,9 @@ def run(bench: Bench) -> Results:
     networks = {
         model.card.title: {split: score(model, data, rows[split], device) for split in SPLITS} for model in models
     }
-    return Results(networks, trials, _bounds(data, rows["test"]))
+    evened = {}
+    for model in models:
+        for attention in (each for each in model.regressor.modules() if isinstance(each, CrossAttention)):
+            attention.even_out()
+            evened[model.card.title] = scores(score(model, data, rows["validation"], device))["mean"]["mse"]
+    return Results(networks, trials, _bounds(data, rows["test"]), evened)

@@ -17,6 +17,11 @@ class CrossAttention(nn.Module):
         self.key, self.value, self.project = (nn.Linear(channels, channels) for _ in range(3))
         self.bias = nn.Parameter(torch.zeros(1, self.heads, steps, steps))
 
+    def even_out(self) -> None:
+        """Make every step attend to all steps alike, to see what the learnt weights are worth."""
+        for parameter in (self.bias, *self.query.parameters()):
+            nn.init.zeros_(parameter)
+
     def _split(self, features: Tensor) -> Tensor:
         return torch.unflatten(features, 2, (self.heads, -1)).transpose(1, 2)
 
