@@ -51,7 +51,7 @@ def demo(session: nox.Session) -> None:
 @nox.session
 def benchmarks(session: nox.Session) -> None:
     install(session, "benchmarks")
-    for name in session.posargs or ("simulation", "training", "logs", "estimation_speed"):
+    for name in session.posargs or ("simulation", "training", "logs", "estimation_speed", "watch"):
         session.run("python", f"benchmarks/{name}.py")
 
 

@@ -58,9 +58,11 @@ def _run(loop: Loop, seconds: float, checkpoint: Checkpoint, observer: Observer,
     """Plan as many epochs as are worth running and fit in `seconds`, say so, and run them."""
     feed, a_record = loop.feed, loop.seconds_a_step() / loop.batch
     stretches = math.ceil(feed.records.inputs.shape[-1] / feed.stretch) if feed.stretch else 1
-    an_epoch = a_record * (len(feed.training) + _FORWARD * stretches * len(feed.validation))
+    validation = a_record * _FORWARD * stretches * len(feed.validation)
+    an_epoch = a_record * len(feed.training) + validation
     calibration = a_record * _FORWARD * stretches * min(len(feed.validation), _CALIBRATION_RECORDS)
-    seconds = max(seconds - calibration, 0.25 * seconds, 1.0)
+    # The last validation and the calibration come after the time is up.
+    seconds = max(seconds - validation - calibration, 0.25 * seconds, 1.0)
     if histories := checkpoint.histories:
         observer.note(f"Resuming after epoch {max(len(each.epochs) for each in histories)} of {histories[0].planned}")
     else:

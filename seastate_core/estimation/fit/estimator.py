@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from seastate_core.errors import InputError
 from seastate_core.estimation import answers
@@ -34,6 +35,7 @@ _SPEEDS_TRIED = 5
 _SHALLOW_LEAD = 3.0
 # The sensor's place is fitted if being at an end could change Hs by this share, on a hull over this many metres.
 _PLACE_MATTERS, _TINY_HULL = 0.03, 4.0
+_libraries = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ class PhysicsFit:
         return Hulls(self.vessel)
 
     def estimate(self, windows: Sequence[Window], *, spectra: bool = False) -> list[Result]:
-        return [result for window in windows for result in self._window(window, spectra)]
+        # The matrices are small, and further threads would only spin.
+        with _libraries().limit(limits=1, user_api="blas"):
+            return [result for window in windows for result in self._window(window, spectra)]
 
     def _window(self, window: Window, spectra: bool) -> list[Result]:
         speed, flags = 0.0 if self.vessel.moored else window.speed, list(window.flags)
