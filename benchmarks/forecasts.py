@@ -54,7 +54,8 @@ def report(title, found):
     parts = {"no change": found[:, :, :1, :1], "new course": found[:, :, :1, 1:], "and speed": found[:, :, 1:, 1:]}
     for change, part in parts.items():
         for name, each in zip(FORECASTS, np.moveaxis(part, 1, 0), strict=True):
-            given = each[np.isfinite(each)]
+            if not (given := each[np.isfinite(each)]).size:
+                continue
             print(
                 f"  {change:<11}{name:<13} RMS {np.sqrt(np.mean(given**2)):6.1%}  median {np.median(abs(given)):5.1%}"
                 f"  bias {given.mean():+6.1%}  within 10% {np.mean(abs(given) < 0.1):4.0%}"

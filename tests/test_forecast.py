@@ -96,3 +96,11 @@ def test_there_is_none_without_the_direction(columns, message):
 def test_a_speed_that_the_response_does_not_cover_is_refused(estimate):
     with pytest.raises(InputError, match="covers speeds"):
         seastate.forecast(estimate, vessel="usv", speeds=["20kn"])
+
+
+def test_a_ship_known_by_its_main_dimensions_gets_no_roll():
+    told = seastate.Vessel(name="ship", length=105, breadth=18, draught=5.4, mass=5878800.0, gm=1.7)
+    log = seastate.simulate_log("yukun", hs=3, tp=9, wave_heading=130, duration=1200, rate=2, seed=0)
+    motions = seastate.forecast(seastate.estimate(log, vessel=told, position=(0, 0, 0)), vessel=told)
+    assert motions["roll"].isnull().all()
+    assert motions["pitch"].sel(speed=0).notnull().all()

@@ -121,6 +121,8 @@ def predict(
     heave, roll, pitch = spectrum.sensed.gains
     motions = np.sqrt(totals) * np.array([np.degrees(roll), np.degrees(pitch), heave])[:, None, None]
     lacking = [name not in response.motions for name in (*MOTIONS[1:], MOTIONS[0])]
+    # A ship's main dimensions give too little roll, which is the unsafe side.
+    lacking[0] |= bool(spectrum.sensed.shaped)
     motions[lacking] = motions[extrapolated > _MOSTLY] = np.nan
     return Forecast(chosen, headings, motions, extrapolated, place)
 
