@@ -36,18 +36,19 @@ def _predict(model: Predictor, motions: Motions, speeds: list[float]) -> tuple[l
     if mirrored:
         motions = _flipped(motions, 1)
         spectra = familiarity.cross.compute(motions)
-    encoded = model.encode(spectra if card.features == familiarity.cross else card.features.compute(motions))
+    encoded = card.encode(spectra if card.features == familiarity.cross else card.features.compute(motions))
     found = []
     for speed in speeds:
         given = {"speed": speed, "window": motions.window[0], "bandwidth": motions.bandwidth[0]}
         inputs = model.inputs(encoded, {name: np.clip([value], *card.ranges[name]) for name, value in given.items()})
-        intervals = model.predict(inputs).items()
+        outputs = model.outputs(inputs)
+        intervals = model.intervals(outputs, inputs.log_size).items()
         answer = {name: (float(value[0]), float(low[0]), float(high[0])) for name, (value, low, high) in intervals}
         if mirrored and "wave_heading" in answer:
             value, low, high = answer["wave_heading"]
             answer["wave_heading"] = (-value % 360, -high % 360, -low % 360)
         found.append(answer)
-    return found, familiarity.oddities(familiarity.measure(spectra), model.strangeness(inputs))
+    return found, familiarity.oddities(familiarity.measure(spectra), outputs.strangeness)
 
 
 def _speeds(model: Predictor, window: Window) -> list[float]:

@@ -7,6 +7,7 @@ from functools import cache
 
 import torch
 
+from seastate_core.devices import DEVICES
 from seastate_core.errors import InputError, require_one_of
 
 # glibc's M_TRIM_THRESHOLD and M_MMAP_THRESHOLD.
@@ -14,7 +15,7 @@ _MALLOC_THRESHOLDS = (-1, -3)
 
 
 def choose_device(name: str) -> torch.device:
-    require_one_of("a device", name, ("auto", "cpu", "cuda"))
+    require_one_of("a device", name, DEVICES)
     if name == "cuda" and not torch.cuda.is_available():
         cause = "finds no NVIDIA GPU and driver" if torch.version.cuda else "was built without CUDA"
         raise InputError(f"--device cuda: torch {torch.__version__} {cause}. Pass --device cpu.")

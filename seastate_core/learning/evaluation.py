@@ -81,7 +81,7 @@ def _own_dataset(model: Model, workdir: PathLike | None, observer: Observer) -> 
 def score(model: Model, data: Dataset, rows: Array, device: torch.device, observer: Observer = SILENT) -> Evaluation:
     """The model and its other folds on the ascending `rows`, whether or not training saw them."""
     card, labels = model.card, read_labels(data, rows)
-    inputs, estimates = model.inputs(data.features(card.features, rows, model.encode, observer), labels), []
+    inputs, estimates = model.inputs(data.features(card.features, rows, card.encode, observer), labels), []
     for fold in range(card.folds or 1):
         each = load_model(fold_path(model.path, fold)) if fold else model
         each.regressor.to(device)

@@ -84,9 +84,10 @@ def _calibrate(fit: Fit, prepared: Prepared) -> None:
     model, inputs, rows = fit.model, prepared.inputs, np.asarray(fit.feed.validation[:_CALIBRATION_RECORDS])
     card, held_out = model.card, Inputs(inputs.values[rows], inputs.context[rows], inputs.log_size[rows])
     truth = {name: values[rows] for name, values in prepared.labels.items()}
-    factors = card.targets.calibrate(*model.columns(held_out), truth, held_out.log_size)
+    columns, errors, strangeness = model.outputs(held_out)
+    factors = card.targets.calibrate(columns, errors, truth, held_out.log_size)
     # Of series, the strangeness is only the size, which has a range of its own.
-    strangest = None if model.regressor.stretch else _STRANGER * model.strangeness(held_out)
+    strangest = None if model.regressor.stretch else _STRANGER * strangeness
     familiarity = card.familiarity.model_copy(update={"strangest": strangest})
     model.card = card.model_copy(update={"interval_factors": factors, "familiarity": familiarity})
 

@@ -29,6 +29,14 @@ class Inputs(NamedTuple):
     log_size: Array
 
 
+class Outputs(NamedTuple):
+    """The targets' columns, their errors before calibration, and the largest RMS of any record's scaled inputs."""
+
+    columns: Array
+    errors: Array
+    strangeness: float
+
+
 def stretches(samples: int, length: int) -> list[slice]:
     """The fewest evenly spaced stretches of `length` that cover a series."""
     starts = np.linspace(0, samples - length, math.ceil(samples / length)).astype(int).tolist()
@@ -53,16 +61,13 @@ class Predictor(ABC):
     def _run(self, values: Array, context: Array) -> list[Array]:
         """From inputs of the network's own shape: its columns, its relative errors and the inputs' strangeness."""
 
-    def encode(self, features: Mapping[str, Array]) -> Array:
-        return self.card.encode(features)
-
     def inputs(self, encoded: Array, labels: Mapping[str, Array]) -> Inputs:
         values, context = np.asarray(encoded, np.float32), encode_context(self.card.context, labels)
         if self.card.targets.relative:
             return Inputs(values[:, :-1], context, encoded[:, -1])
         return Inputs(values, context, np.zeros(len(encoded)))
 
-    def _outputs(self, inputs: Inputs, observer: Observer) -> list[Array]:
+    def outputs(self, inputs: Inputs, observer: Observer = SILENT) -> Outputs:
         """`_run` for any number of records, averaged over the stretches of a series."""
         count, batches = len(inputs.values), []
         for span in spans(0, count, 64 if self.card.layers else 4096):
@@ -71,19 +76,14 @@ class Predictor(ABC):
             outputs = [self._run(np.ascontiguousarray(values[..., part]), context) for part in parts]
             batches.append([np.mean(each, axis=0) for each in zip(*outputs, strict=True)])
             observer.progress("Predicting", span.stop, count)
-        return [np.concatenate(each) for each in zip(*batches, strict=True)]
+        columns, errors, strangeness = (np.concatenate(each) for each in zip(*batches, strict=True))
+        return Outputs(columns, errors, float(strangeness.max()))
 
-    def columns(self, inputs: Inputs, observer: Observer = SILENT) -> tuple[Array, Array]:
-        """The targets' columns, and their expected errors before calibration."""
-        columns, errors, _ = self._outputs(inputs, observer)
-        return columns, errors
-
-    def strangeness(self, inputs: Inputs) -> float:
-        """The largest root mean square of any record's scaled inputs."""
-        return float(self._outputs(inputs, SILENT)[2].max())
+    def intervals(self, outputs: Outputs, log_size: Array) -> dict[str, Interval]:
+        return self.card.targets.decode(outputs.columns, outputs.errors, self.card.interval_factors, log_size)
 
     def predict(self, inputs: Inputs, observer: Observer = SILENT) -> dict[str, Interval]:
-        return self.card.targets.decode(*self.columns(inputs, observer), self.card.interval_factors, inputs.log_size)
+        return self.intervals(self.outputs(inputs, observer), inputs.log_size)
 
 
 def find_predictor(model: PathLike | None, workdir: PathLike | None, observer: Observer) -> Predictor:

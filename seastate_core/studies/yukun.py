@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -40,12 +41,12 @@ def scaled_errors(evaluation: Evaluation) -> Array:
 
 def scores(evaluation: Evaluation) -> dict[str, dict[str, float]]:
     """The paper's Eqs. 5 to 7 for each scaled target, and their means."""
-    errors = scaled_errors(evaluation)
-    variances = np.array([evaluation.truth[target].var() / scale**2 for target, scale in SCALES.items()])
-    mse, mae = np.mean(errors**2, axis=1), np.mean(np.abs(errors), axis=1)
-    measures = {"mse": mse, "mae": mae, "nse": 1 - mse / variances}
-    by_target = {target: {key: float(each[row]) for key, each in measures.items()} for row, target in enumerate(SCALES)}
-    return by_target | {"mean": {key: float(each.mean()) for key, each in measures.items()}}
+    metrics: dict[str, Any] = evaluation.metrics
+    by_target = {}
+    for target, scale in SCALES.items():
+        own = metrics[target]
+        by_target[target] = {"mse": (own["rmse"] / scale) ** 2, "mae": own["mae"] / scale, "nse": own["nse"]}
+    return by_target | {"mean": {key: fmean(each[key] for each in by_target.values()) for key in by_target["hs"]}}
 
 
 @dataclass(frozen=True)
