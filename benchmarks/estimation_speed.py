@@ -7,7 +7,7 @@ import numpy as np
 import estimation_cases as cases
 import seastate_core as seastate
 from command_baselines import specres
-from seastate_core.estimation.estimate import make_estimator
+from seastate_core.estimation.outcomes import make_estimator
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.reading import read_windows
 

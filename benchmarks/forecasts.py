@@ -10,7 +10,7 @@ import seastate_core as seastate
 from seastate_core.estimation.forecast import FORECASTS, Withheld
 from seastate_core.simulation.records import Records
 from seastate_core.simulation.sources import make_source
-from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.responses.raos import response_of
 
 TURNS = (0, 45, 90, 135, 180, 270)
 
@@ -20,8 +20,8 @@ def motions_after(vessel, waves, turn, speed):
     heading = (waves.cos_heading + 1j * waves.sin_heading) * np.complex64(np.exp(1j * np.radians(turn)))
     turned = replace(waves, cos_heading=heading.real.copy(), sin_heading=heading.imag.copy())
     response = response_of(vessel)
-    omega_e, (heave, roll, pitch) = response.answer(
-        turned, speed=np.array([speed]), depth=None, hulls=response.hull[None]
+    omega_e, (heave, roll, pitch) = response.evaluate(
+        turned, speed=np.array([speed]), depth=None, hulls=np.array([response.hull])
     )
     rms = np.linalg.norm([roll, pitch, omega_e**2 * heave], axis=1) / np.sqrt(2)
     return np.array([*np.degrees(rms[:2]), rms[2]])

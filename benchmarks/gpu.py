@@ -44,8 +44,8 @@ def check(tiny):
     import numpy as np
 
     from gpu_cases import cases
-    from seastate_core.backend import CPU
-    from seastate_core.placement import differences, disagreement, gpu
+    from seastate_core.compute.backend import CPU
+    from seastate_core.compute.devices import differences, disagreement, gpu
 
     on, passed = gpu(), True
     print(f"\n{'Worst RMS difference from the CPU':36}{'series':>10}{'features':>10}")
@@ -73,8 +73,8 @@ def speed(tiny):
     import seastate_core as seastate
     from gpu_baseline import Baseline
     from gpu_cases import cases
+    from seastate_core.compute.devices import gpu
     from seastate_core.features.kinds import KINDS, FeatureSet
-    from seastate_core.placement import gpu
     from seastate_core.simulation.generate import generate
     from seastate_core.simulation.sources import make_source
 
@@ -118,8 +118,8 @@ def training(tiny):
     if tiny:
         return True
     import seastate_core as seastate
-    from seastate_core.learning.model import load_model
-    from seastate_core.studies.yukun import FAMILIES, WHOLE
+    from seastate_core.learning.models.model import load_model
+    from seastate_core.studies.yukun.run import FAMILIES, WHOLE
 
     with tempfile.TemporaryDirectory() as folder:
         passed, data = True, seastate.simulate("usv", 6000, seed=0, series=False, workdir=folder)
@@ -161,7 +161,7 @@ def main(arguments=None):
 
     import torch
 
-    from seastate_core.devices import resolve_device
+    from seastate_core.compute.devices import resolve_device
     from seastate_core.errors import InputError
 
     try:

@@ -15,11 +15,12 @@ import torch
 
 import seastate_core as seastate
 import training_baseline as plain
+from seastate_cli.process import keep_freed_memory
 from seastate_core.datasets.dataset import Dataset
-from seastate_core.learning.choice import Choice
-from seastate_core.learning.devices import describe, keep_freed_memory
-from seastate_core.learning.loop import Loop
-from seastate_core.learning.preparation import prepare
+from seastate_core.learning.devices import describe
+from seastate_core.learning.training.choice import Choice
+from seastate_core.learning.training.loop import Loop
+from seastate_core.learning.training.preparation import prepare
 from seastate_core.observer import SILENT
 
 CPU, SAMPLES = torch.device("cpu"), 288

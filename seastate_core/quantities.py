@@ -20,6 +20,8 @@ ESTIMATES = ("hs", "tp", "t1", "tz", "wave_heading", "direction", "spread")
 # The range of any dimension of a hull, in metres, and the highest speed, in m/s.
 SMALLEST, LARGEST = 0.001, 600
 FASTEST = 30
+# In seconds: the shortest record that gives a sea state.
+SHORTEST_WINDOW = 300.0
 
 
 class Quantity(NamedTuple):
@@ -64,10 +66,7 @@ TIME_UNITS = {
     **dict.fromkeys(("h", "hours"), 3600.0),
     **{"ms": 1e-3, "us": 1e-6, "ns": 1e-9},
 }
-LENGTH_UNITS = {
-    **dict.fromkeys(("m", "metres", "meters"), 1.0),
-    **{"cm": 0.01, "mm": 0.001, "ft": 0.3048},
-}
+LENGTH_UNITS = {**dict.fromkeys(("m", "metres", "meters"), 1.0), **{"cm": 0.01, "mm": 0.001, "ft": 0.3048}}
 ANGLE_UNITS = {
     **dict.fromkeys(("deg", "degree", "degrees"), math.pi / 180),
     **dict.fromkeys(("rad", "radian", "radians"), 1.0),

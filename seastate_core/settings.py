@@ -1,9 +1,8 @@
-"""Frozen, validated settings, and the files that hold them."""
+"""Frozen, validated settings."""
 
 import difflib
 import reprlib
 import secrets
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +10,6 @@ from typing import Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from seastate_core.errors import InputError
-from seastate_core.reading import read_lines
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 80
@@ -41,23 +39,6 @@ class Settings(BaseModel):
         else:
             cause = f"{key} is {_SHORT.repr(first['input'])}: {first['msg'][0].lower()}{first['msg'][1:]}"
         raise InputError(f"{place}: {cause}.")
-
-    @classmethod
-    def from_toml(cls, path: Path) -> Self:
-        """Read a file whose `name` defaults to the file's own."""
-        # tomllib takes time and memory as the square of a dotted key's length.
-        lines = read_lines(path, most_bytes=100_000, most_lines=10_000, longest_line=1000)
-        try:
-            values = tomllib.loads("\n".join(lines))
-        except RecursionError:
-            raise InputError(f"{path}: its brackets nest too deeply. Check that it is the right file.") from None
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(
-                f"{path}: not valid TOML in UTF-8: {error}. Write numbers as 2.05, with no unit, and text in quotes. "
-                "A Windows path takes single quotes."
-            ) from None
-        check_format(values.pop("format_version", 1), 1, path)
-        return cls.parse({"name": path.stem, **values}, path, path.parent)
 
 
 def check_format(found: object, known: int, place: object) -> None:

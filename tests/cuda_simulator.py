@@ -12,7 +12,7 @@ import torch
 
 import gpu
 import seastate_core as seastate
-from seastate_core.gpu.simulated import SimulatedGpu
+from seastate_core.compute.cuda.simulated import SimulatedGpu
 
 folder, launches, start = Path(sys.argv[1]), {}, SimulatedGpu._start
 

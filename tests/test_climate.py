@@ -8,7 +8,7 @@ import xarray as xr
 
 import seastate_core as seastate
 from seastate_core import InputError
-from seastate_core.files import DataFile
+from seastate_core.storage.reading import DataFile
 from seastate_core.waves.climate import Climate, climate_of
 
 pytest.importorskip("wavespectra")
@@ -40,7 +40,7 @@ def test_a_file_holds_its_known_seas(spectra, name, hs, tp):
 def test_the_mean_direction_is_that_of_wavespectra(spectra):
     import wavespectra
 
-    mean = np.angle(climate_of(DataFile.model_validate(spectra / "swanfile.spec")).arrows, deg=True)
+    mean = np.angle(climate_of(DataFile.model_validate(spectra / "swanfile.spec")).first_moments, deg=True)
     np.testing.assert_allclose(
         (180 - mean) % 360, wavespectra.read_swan(spectra / "swanfile.spec").spec.dm().values.ravel(), atol=0.5
     )
@@ -70,7 +70,7 @@ def test_ndbc_netcdf_gives_its_height_and_direction(tmp_path):
     xr.Dataset(variables, {"time": [0, 1], "frequency": [0.09, 0.1, 0.11]}).to_netcdf(tmp_path / "41010w.nc")
     climate = climate_of(DataFile.model_validate(tmp_path / "41010w.nc"))
     assert climate.moments[:, 0] == pytest.approx(0.3, rel=1e-4)
-    assert np.angle(climate.arrows, deg=True) == pytest.approx(180 - 270, abs=0.1)
+    assert np.angle(climate.first_moments, deg=True) == pytest.approx(180 - 270, abs=0.1)
 
 
 @pytest.mark.parametrize("directions", [1, 4, 24, 72])

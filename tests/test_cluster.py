@@ -10,10 +10,10 @@ import xarray as xr
 
 import seastate_core as seastate
 from seastate_core import InputError
-from seastate_core.cluster import connect
+from seastate_core.compute.cluster import connect
 from seastate_core.errors import require_one_of
-from seastate_core.learning.choice import Choice
-from seastate_core.learning.jobs import Job
+from seastate_core.learning.training.choice import Choice
+from seastate_core.learning.training.jobs import Job
 from seastate_core.studies.bench import Bench, Plan
 
 distributed = pytest.importorskip("distributed")
@@ -27,8 +27,8 @@ def listening(processes):
 
 
 def test_local_workers_listen_on_loopback_only_and_map_an_endless_job_in_order(monkeypatch):
-    monkeypatch.setattr("seastate_core.cluster.threads", lambda: 1)
-    monkeypatch.setattr("seastate_core.cluster.IN_FLIGHT", 5)
+    monkeypatch.setattr("seastate_core.compute.cluster.threads", lambda: 1)
+    monkeypatch.setattr("seastate_core.compute.cluster.IN_FLIGHT", 5)
     this, items = psutil.Process(), count()
     before = listening([this, *this.children(recursive=True)])
     with connect("local") as cluster:
@@ -59,7 +59,7 @@ def from_files_that_are_then_gone(folder):
 
 def test_two_workers_write_the_local_dataset_though_one_is_killed_midway(tmp_path, monkeypatch):
     pytest.importorskip("wavespectra")
-    monkeypatch.setattr("seastate_core.cluster.IN_FLIGHT", 6)
+    monkeypatch.setattr("seastate_core.compute.cluster.IN_FLIGHT", 6)
     monkeypatch.setattr("seastate_core.simulation.dataset._SERIES_CHUNK", 1)
     monkeypatch.chdir(tmp_path)
     vessel, sea = from_files_that_are_then_gone(tmp_path)

@@ -13,10 +13,11 @@ import pytest
 import xarray as xr
 
 import seastate_core as seastate
-from seastate_core import InputError, devices
-from seastate_core.backend import CPU, Backend
+from seastate_core import InputError
+from seastate_core.compute import devices
+from seastate_core.compute.backend import CPU, Backend
+from seastate_core.compute.devices import disagreement
 from seastate_core.features.kinds import KINDS, FeatureSet
-from seastate_core.placement import disagreement
 from seastate_core.simulation.generate import generate
 from seastate_core.simulation.records import Records
 from seastate_core.simulation.sources import make_source
@@ -146,7 +147,7 @@ def test_auto_falls_back_from_a_wrong_or_failing_gpu_and_cuda_refuses(tmp_path, 
 
     monkeypatch.setattr(devices, "driver_lacks", lambda: None)
     monkeypatch.setattr(devices, "_libraries_lack", lambda: None)
-    monkeypatch.setattr("seastate_core.placement.gpu", lambda: faulty)
+    monkeypatch.setattr("seastate_core.compute.devices.gpu", lambda: faulty)
     faulty, notes = Faulty(error, calls), Notes()
     path = seastate.simulate("usv", 16, seed=1, output=tmp_path / "a.zarr", observer=notes)
     assert [message in note for note in notes if note.endswith("Going on with the CPU.")] == [True]

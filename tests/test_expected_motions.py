@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import seastate_core as seastate
 from seastate_cli.app import app
 from seastate_core import InputError
-from seastate_core.simulation.expected import expected_motions
+from seastate_core.seakeeping.expected import expected_motions
 from seastate_core.vessels.summary import summarise
 
 

@@ -9,11 +9,11 @@ from scipy import interpolate, optimize, signal
 
 import seastate_core as seastate
 from seastate_core.estimation.fit.hulls import ShapedHull
-from seastate_core.features.peaks import highest
-from seastate_core.vessels.closed_form import ClosedForm
+from seastate_core.vessels.responses.closed_form import ClosedForm
 from seastate_core.waves.components import Components, shortening
 from seastate_core.waves.systems import Systems
 from seastate_kernels import counter, measured, responses, roll, sensor, spectra, tables, whittle
+from seastate_kernels.spectra import highest
 
 seeded = settings(deadline=None, derandomize=True, database=None, max_examples=30)
 rngs = st.integers(0, 2**32).map(np.random.default_rng)

@@ -15,8 +15,7 @@ import seastate_core as seastate
 import seastate_kernels
 from seastate_core import InputError
 from seastate_core.datasets.dataset import Dataset
-from seastate_core.drafts import resumable
-from seastate_core.outputs import claimed, staged
+from seastate_core.storage.outputs import claimed, resumable, staged
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="forks a process with threads")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

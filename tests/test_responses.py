@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from seastate_core import InputError, Vessel, load_vessel
-from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.responses.raos import response_of
 
 
 def response(vessel, **wave):

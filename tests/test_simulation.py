@@ -13,7 +13,7 @@ from seastate_core import InputError, Sea
 from seastate_core.datasets.dataset import Dataset
 from seastate_core.simulation.records import Records
 from seastate_core.simulation.sources import make_source
-from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.responses.raos import response_of
 
 
 def test_usv_records_are_within_1e_5_of_the_direct_sum(tmp_path):
@@ -36,7 +36,7 @@ def test_a_seed_gives_the_same_records_whatever_the_threads_or_chunks(tmp_path, 
     datasets = []
     for threads, n in ((1, 13), (3, 200)):
         with monkeypatch.context() as patch:
-            patch.setattr("seastate_core.parallel.threads", lambda threads=threads: threads)
+            patch.setattr("seastate_core.compute.parallel.threads", lambda threads=threads: threads)
             datasets.append(xr.open_zarr(seastate.simulate("usv", n, sea=sea, seed=5, output=tmp_path / f"{n}.zarr")))
     assert datasets[0].heave.encoding["chunks"] != datasets[1].heave.encoding["chunks"]
     xr.testing.assert_identical(datasets[0], datasets[1].isel(record=slice(13)))
@@ -109,7 +109,7 @@ def test_a_log_has_a_motion_sensors_signs():
 
 def test_nothing_is_overwritten_unasked_and_no_other_folder_ever(tmp_path):
     path = seastate.simulate("usv", 1, output=tmp_path / "a.zarr")
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="`overwrite"):
         seastate.simulate("usv", 1, output=path)
     with pytest.raises(InputError, match="another kind"):
         seastate.simulate("usv", 1, output=tmp_path, overwrite=True)

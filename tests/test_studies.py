@@ -7,10 +7,11 @@ from scipy import integrate
 import seastate_core as seastate
 from seastate_core import InputError
 from seastate_core.datasets.source import Source
-from seastate_core.learning.model import load_model
-from seastate_core.studies import bound, grid
+from seastate_core.learning.models.model import load_model
 from seastate_core.studies.published import YUKUN
-from seastate_core.vessels.responses import response_of
+from seastate_core.studies.yukun import bound
+from seastate_core.studies.yukun.run import grid_points
+from seastate_core.vessels.responses.raos import response_of
 
 
 class Interrupt(seastate.Observer):
@@ -84,7 +85,7 @@ def test_the_published_table_4_gives_the_papers_table_5():
 
 
 def test_a_large_budget_searches_the_whole_grid_once():
-    points = grid.points("rescnn", 10_000, seed=0)
+    points = grid_points("rescnn", 10_000, seed=0)
     assert len({tuple(point.values()) for point in points}) == len(points) == 3 * 3 * 2 * 3 * 2 * 2 * 2 * 3
 
 

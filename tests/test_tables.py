@@ -10,9 +10,9 @@ from scipy import integrate, interpolate, optimize
 import seastate_core as seastate
 from seastate_core import InputError, Sea, Vessel
 from seastate_core.vessels.formats.plain import write_plain
-from seastate_core.vessels.responses import response_of
-from seastate_core.vessels.tabulate import make_table
-from seastate_core.vessels.tabulated import Tabulated
+from seastate_core.vessels.responses.raos import response_of
+from seastate_core.vessels.responses.tabulated import Tabulated
+from seastate_core.vessels.tables.table import make_table
 
 YUKUN = seastate.load_vessel("yukun")
 SHIP = {"name": "ship", "length": 105, "breadth": 18, "draught": 5.4, "mass": 5878.8e3, "gm": 1.7, "roll_gyradius": 6.3}
@@ -119,7 +119,7 @@ def test_a_table_at_rest_is_carried_under_way_closer_to_strip_theory_than_if_lef
     ("path", "changes", "message"),
     [
         ("rao-mss/s175/input.re1", {"speed": 12}, "speeds from 0 to 10.3"),
-        ("rao-mss/tanker/tanker.4", {"speed": 3}, "at rest.*--breadth M --draught M"),
+        ("rao-mss/tanker/tanker.4", {"speed": 3}, "at rest.*`breadth` and `draught`"),
         ("rao-mss/tanker/tanker.4", {"depth": 30}, "for deep water, not 30 m"),
         ("rao-mss/supply/input.re1", {"speed": 3, "motions": ["sway"]}, "no sway under way"),
         ("rao-capytaine/yukun_capytaine.nc", {}, "no viscous roll damping"),
@@ -244,7 +244,7 @@ def test_open_seas_perturb_the_closed_form_much_and_a_table_little():
 
 def test_a_barge_is_refused_by_the_closed_form_and_one_just_narrow_enough_stays_bounded():
     barge = {"name": "barge", "length": 20, "breadth": 7, "block_coefficient": 0.9, "gm": 5}
-    with pytest.raises(InputError, match="vessel solve"):
+    with pytest.raises(InputError, match=r"seastate\.solve"):
         seastate.simulate(Vessel(**barge, draught=0.5), 1)
     dataset = xr.open_zarr(seastate.simulate(Vessel(**barge, draught=0.71), 400, seed=0))
     assert (4 * dataset.heave.std("time") / dataset.hs).max() < 3

@@ -9,7 +9,7 @@ from scipy import optimize
 import seastate_core as seastate
 from seastate_core import Sea, Vessel
 from seastate_core.features.cross import Cross
-from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.responses.raos import response_of
 
 RECORDS, G = 320, 9.81
 OMEGA, MU = np.arange(0.1, 8, 0.002), np.radians(np.arange(0.5, 360, 1))

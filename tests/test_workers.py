@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from seastate_core import workers
+from seastate_core.compute import workers
 
 
 def square_and_process(item):

@@ -16,7 +16,9 @@ from seastate_cli.commands.simulate import simulate
 from seastate_cli.commands.study import study
 from seastate_cli.commands.train import train
 from seastate_cli.commands.watch import watch
-from seastate_cli.text import printable
+from seastate_cli.process import tune
+from seastate_cli.text import printable, with_options
+from seastate_core import __version__
 from seastate_core.errors import InputError
 
 app = typer.Typer(
@@ -30,9 +32,7 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        typer.echo(version("seastate-toolbox"))
+        typer.echo(__version__)
         raise typer.Exit
 
 
@@ -51,12 +51,11 @@ app.add_typer(vessel.app, name="vessel")
 
 
 def main() -> None:
-    # Importing Numba or torch makes a million lasting objects, and scanning them takes longer than a small job.
-    gc.set_threshold(200_000)
+    tune()
     try:
         app(prog_name="seastate")
     except InputError as error:
-        sys.exit(f"Error: {printable(error)}")
+        sys.exit(f"Error: {printable(with_options(error))}")
     except OSError as error:
         sys.exit(f"Error: {printable(f'{error.filename}: {error.strerror}' if error.filename else error)}.")
     finally:

@@ -10,10 +10,11 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from seastate_cli.text import printable
+from seastate_cli.text import printable, with_options
 from seastate_core.estimation.forecast import HEADINGS, Withheld, predict
-from seastate_core.estimation.results import Result
-from seastate_core.estimation.spectrum import FREQUENCIES, Spectrum
+from seastate_core.estimation.results.result import Result
+from seastate_core.estimation.results.spectrum import FREQUENCIES, Spectrum
+from seastate_core.flags import FlagCode
 from seastate_core.live.watch import SILENCE, Status, Watch
 from seastate_core.quantities import ESTIMATES, QUANTITIES
 from seastate_core.reports.estimate_table import SYMBOLS, interval, number
@@ -78,7 +79,7 @@ def _health(status: Status) -> Text:
     link, silence = status.link, status.silence
     parts = [link.state, link.kind, f"{link.bad} bad" * bool(link.kind), f"{link.breaks} breaks" * bool(link.breaks)]
     if silence is None:
-        return Text(printable(" · ".join(filter(None, [*parts, f"it {link.lack}"]))), "yellow")
+        return Text(printable(" · ".join(filter(None, [*parts, f"it {with_options(link.lack)}"]))), "yellow")
     last = f"silent for {silence:.0f} s" if silence > SILENCE else f"next estimate in {status.wait:.0f} s"
     return Text(printable(" · ".join(filter(None, [*parts, last]))), "red" if silence > SILENCE else "green")
 
@@ -105,7 +106,7 @@ class Display:
         row = result.row()
         self._heights.append(row["hs"] or np.nan)
         self._end = f"to {_moment(row['end'])}"
-        if stale := [flag.text for flag in result.flags if flag.code == "stale"]:
+        if stale := [flag.text for flag in result.flags if flag.code == FlagCode.STALE]:
             self._body, self._border = [Text(f"STALE: {printable(stale[0])}.", "bold red")], "red"
             return
         titles = [name.replace("_", " ") for name in ESTIMATES]

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from seastate_cli.text import printable
+from seastate_cli.text import printable, with_options
 from seastate_core.observer import Observer
 
 _SECONDS_BETWEEN_LINES = 30
@@ -37,7 +37,7 @@ class Terminal(Observer):
             self._bar.stop()
 
     def note(self, text: str) -> None:
-        self._console.print(printable(text))
+        self._console.print(printable(with_options(text)))
 
     def progress(self, task: str, done: float, total: float) -> None:
         if task not in self._tasks:

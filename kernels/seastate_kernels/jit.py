@@ -2,17 +2,16 @@
 
 import hashlib
 import logging
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import overload
 from numpy.typing import NDArray
 
@@ -30,6 +29,8 @@ ONE, TWO, HALF = f32(1), f32(2), f32(0.5)
 _FORMULA = {"error_model": "numpy", "fastmath": {"contract"}}
 _LOOP = {"error_model": "numpy", "fastmath": {"contract", "reassoc"}}
 
+# With less room than this, kernels are not kept: a full disk must not stop a job that writes elsewhere.
+_CACHE_BYTES = 10_000_000
 # What the `cuda` package compiles too, with options of its own: any fast maths there makes division approximate.
 SHARED: list[Callable[..., Any]] = []
 
@@ -82,36 +83,19 @@ def cached(compiler: Callable[..., Any], function: Function) -> Function:
     """Compile `function` on first use, and keep the result beside it or else in the user's cache folder."""
     # Numba names its cache after the function and watches one file, so a helper elsewhere would go stale.
     function.__qualname__ += f"_{source_digest(Path(function.__code__.co_filename).parent)}"
-    try:
-        return cast(Function, compiler(function, cache=True))
-    except RuntimeError:
-        # Neither folder can be written.
-        return cast(Function, compiler(function))
-
-
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own imports its whole compiler before it loads a kernel, which is a third of a small job's time."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        # A full disk under the cache need not stop a job that writes elsewhere.
-        with suppress(OSError):
-            super().save_overload(sig, data)
-
-
-def _compile(function: Callable[..., Any], *, cache: bool = False) -> Any:
-    dispatcher = numba.njit(function, nogil=True, no_cfunc_wrapper=True, **_LOOP)
-    # Nor are other packages' extensions needed before a kernel compiles, which loads them anyway.
-    dispatcher._compilation_chain_init_hook = lambda: None
-    if cache:
-        dispatcher._cache = _QuickCache(function)
-    return dispatcher
+    # Numba raises if neither folder can be written.
+    with suppress(RuntimeError):
+        dispatcher = compiler(function, cache=True)
+        if not (stats := getattr(dispatcher, "stats", None)) or shutil.disk_usage(stats.cache_path).free > _CACHE_BYTES:
+            return cast(Function, dispatcher)
+    return cast(Function, compiler(function))
 
 
 def kernel(function: Function) -> Function:
     """Mark a CPU kernel."""
-    return cached(_compile, function)
+    return cached(partial(numba.njit, nogil=True, **_LOOP), function)
+
+
+@kernel
+def start() -> None:
+    """Nothing, but Numba imports all of itself and its extensions to run a first kernel."""

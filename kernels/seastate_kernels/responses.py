@@ -6,6 +6,8 @@ deep water. The kernels take the motions as separate arrays: for rows of one arr
 fails and their loops run unvectorised.
 """
 
+import numpy as np
+
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.elementary import TAU, cos_sin, exp, phasor, squared
 from seastate_kernels.jit import HALF, ONE, TWO, Array, f32, kernel, scalar
@@ -166,3 +168,8 @@ def apply_model_error(hulls: Array, errors: Array, starts: Array, omega: Array, 
             motion, z = motions[m][own], errors_of(errors[r, m])
             for i in range(frequency.size):
                 motion[i] *= error_at(frequency[i], along[i], length, z)
+
+
+def mount(matrix: Array, motions: Array) -> Array:
+    """A real `matrix` times complex `motions`."""
+    return np.asarray(np.einsum("ij,jk->ik", matrix, motions.view(np.float32)).view(np.complex64))

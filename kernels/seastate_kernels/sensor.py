@@ -50,3 +50,8 @@ def draw_drift(seed: int, first_record: int, corner: Array, deviation: Array, om
     for r in range(corner.size):
         for i in range(DRIFT_COMPONENTS):
             set_drift(seed, first_record, corner, deviation, r, i, omega, motions)
+
+
+def deviations(starts: Array, motions: Array) -> Array:
+    """The standard deviation (record, motion) of each sum of sinusoids."""
+    return np.asarray(np.sqrt(np.add.reduceat(np.square(motions.view(np.float32)), 2 * starts[:-1], axis=1).T / 2))

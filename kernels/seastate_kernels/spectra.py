@@ -35,11 +35,11 @@ def one_sided(k: int, length: int) -> float:
 
 
 @loop
-def _fill_window(samples: int, share: float, window: Array) -> float:
+def _fill_window(samples: int, period: int, share: float, window: Array) -> float:
     """Fill the start of `window`, and return the sum of its squares."""
     power = f32(0)
     for t in range(samples):
-        window[t] = tukey(t, samples, share)
+        window[t] = tukey(t, period, share)
         power += window[t] * window[t]
     return power
 
@@ -49,7 +49,7 @@ def welch(series: Array, rate: float, length: int, step: int, out: Array) -> Non
     """Fill `out` (record, length // 2 + 1) from `series` (record, time), in Hann segments less their means."""
     records, segments = series.shape[0], (series.shape[1] - length) // step + 1
     window, totals, axes = np.empty(length, np.float32), np.empty(records, np.float32), np.full(1, 1)
-    scale = f32(density_scale(rate, segments * _fill_window(length, 1.0, window)))
+    scale = f32(density_scale(rate, segments * _fill_window(length, length, 1.0, window)))
     frames, spectra = np.empty((records, length), np.float32), np.empty(out.shape, np.complex64)
     out.fill(0)
     for s in range(segments):
@@ -151,22 +151,22 @@ def band_means(
 
 
 @kernel
-def band_spectra(series: Array, used: Array, rate: float, share: float, length: int, edges: Array, out: Array) -> None:
+def band_spectra(
+    series: Array, used: Array, rate: float, share: float, length: int, edges: Array, out: Array, symmetric: int = 0
+) -> None:
     """Fill `out` (record, 9, band) with the mean `cross_terms` of `series` (3, record, time) between `edges`.
 
-    Each record's first `used` samples are detrended, tapered over `share` of them and padded to `length`.
+    Each record's first `used` samples are detrended, tapered over `share` of them and padded to `length`. The taper
+    is periodic, unless `symmetric` is 1.
     """
     records = series.shape[1]
     window, scales = np.empty(length, np.float32), np.empty(records)
-    frames, spectra = (
-        np.empty((records, length), np.float32),
-        np.empty((3, records, length // 2 + 1), np.complex64),
-    )
+    frames, spectra = (np.empty((records, length), np.float32), np.empty((3, records, length // 2 + 1), np.complex64))
     samples, power = 0, 0.0
     for m in range(3):
         for r in range(records):
             if used[r] != samples:
-                samples, power = used[r], _fill_window(used[r], share, window)
+                samples, power = used[r], _fill_window(used[r], used[r] - symmetric, share, window)
             scales[r] = density_scale(rate, power)
             _detrend(series[m, r, :samples], window, frames[r])
         rocket_fft.r2c(frames, spectra[m], np.full(1, 1), True, 1.0, 1)
@@ -175,3 +175,12 @@ def band_spectra(series: Array, used: Array, rate: float, share: float, length: 
         positions[b] = bin_position(edges[b], rate, length)
     for r in range(records):
         band_means(spectra[0, r], spectra[1, r], spectra[2, r], positions, scales[r], 0, 1, out[r])
+
+
+def highest(density: Array, count: int) -> tuple[Array, Array]:
+    """The `count` largest of each row, descending, and their places."""
+    # Positive floats sort as their bits do, and NumPy sorts plain integers much faster than it ranks floats.
+    bits, keys = density.view(np.int32), np.empty((len(density), count), np.int64)
+    gather_highest(bits, np.partition(bits, -count)[:, -count], keys)
+    keys.sort()
+    return keys.view(np.float32)[:, ::-2], keys.view(np.int32)[:, -2::-2]

@@ -6,20 +6,45 @@ transform of the spreading function, which is divided out.
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import rocket_fft
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from seastate_kernels.elementary import TAU, exp, phasor
 from seastate_kernels.jit import Array, f32, i32, kernel, scalar
-from seastate_kernels.lanes import LANES, add_scaled_row
 
+LANES = 8
 WIDTH = 10
 _OVERSAMPLING = 1.5
 _BETA = 0.975 * math.pi * WIDTH * (1 - 0.5 / _OVERSAMPLING)
 # Bins beyond each end of the half spectrum, which are folded back before the transform.
 MARGIN = WIDTH // 2 + 1
 _BLOCK = 256
+
+
+def _add_scaled_row(_: Any, target: Any, to: Any, source: Any, start: Any, scale: Any) -> Any:
+    """`target[to] += scale * source[start]`, for contiguous arrays whose rows are `LANES` float32 wide."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), LANES)
+
+        def row(which: int) -> Any:
+            data = context.make_array(signature.args[which])(context, builder, arguments[which]).data
+            return builder.gep(builder.bitcast(data, vector.as_pointer()), [arguments[which + 1]])
+
+        first = builder.insert_element(vector(ir.Undefined), arguments[4], ir.IntType(32)(0))
+        spread = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        product = builder.fmul(builder.load(row(2), align=4), spread, flags=["contract"])
+        builder.store(builder.fadd(builder.load(row(0), align=4), product, flags=["contract"]), row(0), align=4)
+
+    return types.void(target, types.intp, source, types.intp, types.float32), generate
+
+
+add_scaled_row: Any = intrinsic(_add_scaled_row)
 
 
 @scalar
@@ -87,17 +112,8 @@ def spread(starts: Array, omega: Array, motions: Array, rate: float, middle: int
                     row[i] = spreading_weight(offsets[i] + f32(j))
             for i in range(frequency.size):
                 cycles = frequency[i] * to_cycles
-                a, b, c = (
-                    centred(x[i], cycles, middle),
-                    centred(y[i], cycles, middle),
-                    centred(z[i], cycles, middle),
-                )
-                amplitudes[4 * i], amplitudes[4 * i + 1], amplitudes[4 * i + 2], amplitudes[4 * i + 3] = (
-                    a,
-                    b,
-                    c,
-                    c,
-                )
+                a, b, c = (centred(x[i], cycles, middle), centred(y[i], cycles, middle), centred(z[i], cycles, middle))
+                amplitudes[4 * i], amplitudes[4 * i + 1], amplitudes[4 * i + 2], amplitudes[4 * i + 3] = (a, b, c, c)
             for i in range(frequency.size):
                 lowest = first[i] + MARGIN
                 for j in range(WIDTH):

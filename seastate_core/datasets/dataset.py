@@ -1,5 +1,6 @@
-"""Opening a dataset and reading its records."""
+"""Opening a dataset and reading its records, within limits, since datasets are passed around."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cache, cached_property, lru_cache
@@ -8,23 +9,25 @@ from typing import Any, TypeVar
 
 import numpy as np
 import zarr
+from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ZstdCodec
 
-from seastate_core.backend import CPU, Backend
+from seastate_core.compute.backend import CPU, Backend
+from seastate_core.compute.parallel import run_spans, spans
 from seastate_core.datasets.folders import Disk, Folder, Url, as_path, is_url
-from seastate_core.datasets.limits import MAX_RECORDS, StoredCross, StoredPeaks, fault_of
-from seastate_core.datasets.source import Source
+from seastate_core.datasets.source import MAX_RECORDS, Source
 from seastate_core.errors import InputError
 from seastate_core.features.base import Features, Motions
 from seastate_core.features.cross import Cross
-from seastate_core.features.kinds import KINDS
+from seastate_core.features.kinds import KINDS, StoredCross, StoredPeaks
 from seastate_core.features.peaks import Peaks
 from seastate_core.observer import SILENT, Observer
-from seastate_core.outputs import PathLike, newest_first, work_folder
-from seastate_core.parallel import run_spans, spans
 from seastate_core.quantities import MOTIONS
 from seastate_core.settings import Settings, check_format
+from seastate_core.storage.outputs import PathLike, newest_first, work_folder
 from seastate_kernels.jit import Array
 
+MOST_BYTES_A_CHUNK, _MOST_CHUNKS_A_RECORD = 1 << 30, 256
+_CODECS = (BytesCodec, ZstdCodec, GzipCodec, BloscCodec, Crc32cCodec)
 Encoded = TypeVar("Encoded")
 
 FORMAT_VERSION = 1
@@ -33,6 +36,21 @@ MARKER = "hs/zarr.json"
 LABEL_CHUNK = 16384
 _MOST_NUMBERS_A_READ = 1 << 23
 _AGAIN = "Copy or simulate the dataset again."
+
+
+def fault_of(array: "zarr.Array[Any]", shape: tuple[int, ...]) -> str | None:
+    """Why `array` is not to be read as numbers of this `shape`, if there is a reason."""
+    if array.shape != shape:
+        return f"has the shape {array.shape}, where {shape} is needed"
+    if array.dtype.kind not in "fi" or not all(isinstance(each, _CODECS) for each in array.metadata.codecs):  # type: ignore[union-attr]
+        return "is not plain numbers, uncompressed or in zstd, gzip or blosc"
+    if array.dtype.kind == "f" and not np.isnan(array.fill_value):
+        return "has a fill value other than NaN, which would hide a missing chunk"
+    if not 0 < math.prod(array.chunks) * array.dtype.itemsize <= MOST_BYTES_A_CHUNK:
+        return f"has chunks of more than {MOST_BYTES_A_CHUNK >> 30} GB, or empty ones"
+    if math.prod(array.cdata_shape[1:]) > _MOST_CHUNKS_A_RECORD:
+        return f"has more than {_MOST_CHUNKS_A_RECORD} chunks to a record"
+    return None
 
 
 class _Stored(Settings):
@@ -49,7 +67,7 @@ class Dataset:
         self.path = Path(self.location)
         self._array, self._extent = cache(self._open), lru_cache(maxsize=4)(self._read_extent)
         if not self.folder.exists():
-            raise InputError(f"{path}: no such dataset. Make one with `seastate simulate`.")
+            raise InputError(f"{path}: no such dataset. Make one with `seastate.simulate`.")
         self._stamp = self.folder.stamp(MARKER)
         try:
             # Format 2 can hold pickles.
@@ -60,10 +78,10 @@ class Dataset:
             raise
         # Here and below: Zarr and its codecs meet damage with errors of every kind.
         except Exception:
-            raise InputError(f"{path}: not a whole seastate dataset. Make one with `seastate simulate`.") from None
+            raise InputError(f"{path}: not a whole seastate dataset. Make one with `seastate.simulate`.") from None
         check_format(version, FORMAT_VERSION, path)
         if not attributes.get("complete"):
-            raise InputError(f"{path}: was not finished. Run `seastate simulate` again.")
+            raise InputError(f"{path}: was not finished. Run `seastate.simulate` again.")
         self.source = Source.parse({key: attributes.get(key) for key in Source.model_fields}, path)
         stored = _Stored.parse(attributes.get("features", {}), path)
         self.stored: dict[str, Peaks | Cross] = {kind: each for kind, each in stored if each}
@@ -118,7 +136,7 @@ class Dataset:
 
     def require_series(self) -> None:
         if not (self.has_series and self.source.motions):
-            raise InputError(f"{self.path}: has no series, which this needs. Simulate without --no-series.")
+            raise InputError(f"{self.path}: has no series, which this needs. Simulate without `series=False`.")
 
     def _damaged(self, name: str) -> InputError:
         return InputError(f'{self.path}: "{name}" is missing or damaged. {_AGAIN}')
@@ -202,5 +220,5 @@ def find_dataset(
                 observer.note(f"Using the dataset {path}")
                 return found
     raise InputError(
-        f"{work_folder(workdir)}: holds no dataset that fits. Name one, or make one with `seastate simulate`."
+        f"{work_folder(workdir)}: holds no dataset that fits. Name one, or make one with `seastate.simulate`."
     )

@@ -6,19 +6,18 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from seastate_core.backend import Arrays, Backend
+from seastate_core.arguments import refuses_lists
+from seastate_core.compute.backend import Arrays, Backend
+from seastate_core.compute.devices import Placed, check_device
+from seastate_core.compute.parallel import spans
 from seastate_core.datasets.dataset import Dataset, find_dataset
-from seastate_core.datasets.filling import Job, fill
 from seastate_core.datasets.folders import Disk
-from seastate_core.datasets.writer import Writer, publish
-from seastate_core.devices import check_device
+from seastate_core.datasets.writer import Job, Writer, fill, publish
 from seastate_core.features.base import Features, compute_all
 from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.observer import SILENT, Observer
-from seastate_core.outputs import PathLike, claimed
-from seastate_core.parallel import spans
-from seastate_core.placement import Placed
 from seastate_core.quantities import listed
+from seastate_core.storage.outputs import PathLike, claimed
 
 
 def _compute(data: Dataset, kinds: Sequence[Features], records: range, on: Backend) -> Arrays:
@@ -27,6 +26,7 @@ def _compute(data: Dataset, kinds: Sequence[Features], records: range, on: Backe
     return on.joined((compute_all(kinds, group) for group in groups), len(records))
 
 
+@refuses_lists
 def add_features(
     dataset: PathLike | None = None,
     *,
@@ -36,9 +36,12 @@ def add_features(
     workdir: PathLike | None = None,
     observer: Observer = SILENT,
 ) -> Path | str:
-    """Store the `kinds` of feature that a dataset lacks in it, and return its path or URL. None is the newest one.
+    """Store features in a dataset with series, and return its path or URL. After a break, the same call carries on.
 
-    After a break, the same call carries on.
+    Args:
+        dataset, kinds: A path or URL, by default the work folder's newest; and "peaks", "cross" or both.
+        device, scheduler: "auto", "cpu" or "cuda"; and a Dask scheduler's address, or "local", to share the work.
+        workdir, observer: The work folder, by default `$SEASTATE_WORKDIR` or `runs`; and who gets notes and progress.
     """
     check_device(device, here=not scheduler)
     found = find_dataset(dataset, workdir, lambda _: True, observer)

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from seastate_core.errors import InputError
 from seastate_core.extras import require
-from seastate_core.outputs import PathLike, digest
 from seastate_core.settings import choose_seed
+from seastate_core.storage.outputs import PathLike, digest
 
 _CLAIM = "unfinished"
 

@@ -10,6 +10,8 @@ from seastate_core.settings import Settings
 from seastate_core.vessels.vessel import Vessel
 from seastate_core.waves.sea import Sea
 
+MAX_RECORDS = 2**31
+
 
 class Source(Settings):
     vessel: Vessel

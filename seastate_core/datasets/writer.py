@@ -7,21 +7,32 @@ its Zarr metadata only when all of its chunks are, so no reader can take a part 
 import math
 import re
 import warnings
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import zarr
 from zarr.codecs import BytesCodec
 from zarr.errors import ZarrUserWarning
 
+from seastate_core.compute.backend import CPU, GPU_THREADS
+from seastate_core.compute.cluster import Cluster, connect
+from seastate_core.compute.devices import Placed
+from seastate_core.compute.parallel import run_spans, spans
 from seastate_core.datasets.folders import Folder
 from seastate_core.errors import InputError
 from seastate_core.features.base import Coordinate, Variable
-from seastate_core.parallel import spans
-from seastate_kernels.jit import Array
+from seastate_core.observer import Observer
+from seastate_core.storage.outputs import require_room
+from seastate_kernels.jit import Array, source_digest
 
 _SHARE = "Workers need a disk that they share with this machine, or a URL."
+# A GPU, or a worker on a long job, takes a run of chunks at a time.
+_LONGEST_RUN, _MOST_BYTES_A_RUN = 8, 128 << 20
+_FEWEST_TASKS = 4000
 
 
 def _bytes_a_record(variable: Variable) -> int:
@@ -115,3 +126,55 @@ def publish(writers: list[Writer], coordinates: Mapping[str, Coordinate], attrib
         warnings.simplefilter("ignore", ZarrUserWarning)
         zarr.consolidate_metadata(group.store_path)
     zarr.open_group(folder.location, mode="r+").update_attributes(dict(attributes))
+
+
+class Job(NamedTuple):
+    task: str
+    work: Placed
+    writer: Writer
+
+
+def _on_worker(job: Job, version: str, records: range) -> tuple[int, list[str]]:
+    if version != source_digest():
+        raise InputError("A worker has another version of seastate, whose records may differ. Install the same one.")
+    job.writer.write(records, job.work(records, fetch=True))
+    return len(records), job.work.notes
+
+
+def _finished_runs(job: Job, missing: Array, cluster: Cluster | None) -> Generator[tuple[int, list[str]], None, None]:
+    _, work, writer = job
+    longest = min(max(_MOST_BYTES_A_RUN // writer.chunk_bytes, 1), _LONGEST_RUN)
+    if cluster:
+        runs = writer.runs(missing, min(len(missing) // _FEWEST_TASKS + 1, longest))
+        yield from cluster.map(partial(_on_worker, job, source_digest()), runs)
+        return
+    on_cpu = work.backend(range(writer.records)) is CPU
+    runs, workers = writer.runs(missing, 1 if on_cpu else longest), None if on_cpu else GPU_THREADS
+    for records in run_spans(partial(work, fetch=True), writer.write, runs, workers):
+        yield len(records), work.notes
+
+
+def _run(job: Job, missing: Array, cluster: Cluster | None, observer: Observer) -> None:
+    total, shown = job.writer.records, set[str]()
+    done = total - sum(map(len, job.writer.runs(missing, len(missing))))
+    if done:
+        observer.note(f"Resuming with {done:,} of {total:,} records done")
+    job.writer.prepare()
+    observer.progress(job.task, done, total)
+    with closing(_finished_runs(job, missing, cluster)) as runs:
+        for count, notes in runs:
+            done += count
+            observer.progress(job.task, done, total)
+            for note in set(notes) - shown:
+                shown.add(note)
+                observer.note(note)
+
+
+def fill(jobs: Sequence[Job], *, name: Path | str, mend: str, scheduler: str | None, observer: Observer) -> None:
+    """Write what the `jobs` have not yet written. If the disk of the path `name` is too small, give a `mend`."""
+    left = [(job, missing) for job in jobs if len(missing := job.writer.missing())]
+    if isinstance(name, Path):
+        require_room(name, sum(len(missing) * job.writer.chunk_bytes for job, missing in left), mend)
+    with connect(scheduler, observer) if scheduler else nullcontext() as cluster:
+        for job, missing in left:
+            _run(job, missing, cluster, observer)

@@ -6,35 +6,30 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from seastate_core.arguments import as_axis, refuses_lists
 from seastate_core.errors import InputError
 from seastate_core.estimation.fit.estimator import DISPLACING
 from seastate_core.estimation.fit.hulls import ShapedHull
-from seastate_core.estimation.results import Result
-from seastate_core.estimation.seakeeping import variances
-from seastate_core.estimation.spectrum import Spectrum
-from seastate_core.outputs import PathLike
-from seastate_core.quantities import MOTIONS, QUANTITIES, SPEED_UNITS, Quantity, parse_speed
-from seastate_core.vessels.response import Response
-from seastate_core.vessels.responses import response_of
-from seastate_core.vessels.vessel import Mounting, Vessel, load_vessel
+from seastate_core.estimation.results.result import Result
+from seastate_core.quantities import MOTIONS, QUANTITIES, SPEED_UNITS
+from seastate_core.seakeeping.motions import RMS, in_hull_axes, rms_motions
+from seastate_core.storage.outputs import PathLike
+from seastate_core.vessels.responses.base import Response
+from seastate_core.vessels.responses.raos import response_of
+from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
 
 if TYPE_CHECKING:
     import xarray as xr
 
-FORECASTS = {
-    "roll": Quantity("degree", "RMS roll"),
-    "pitch": Quantity("degree", "RMS pitch"),
-    "acceleration": Quantity("m/s²", "RMS vertical acceleration"),
-}
+FORECASTS = {name: RMS[name] for name in ("roll", "pitch", "acceleration")}
 HEADINGS = np.arange(0.0, 360, 15)
 KNOT = SPEED_UNITS["kn"]
 # The speeds are round numbers of knots, in this many steps at most.
 _STEPS, _MOST_SPEEDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20), 5
-# A motion is withheld if more than this share of it comes from waves that the vessel did not feel.
-_MOSTLY = 0.5
 
 
 class Withheld(InputError):
@@ -85,19 +80,7 @@ def _round_speeds(slowest: float, fastest: float, present: float) -> Array:
     return np.sort([*speeds[np.abs(speeds - present) > 0.2 * step], present])
 
 
-def _variances(response: Response, spectrum: Spectrum, speed: float, headings: Array) -> Array:
-    """Those (`FORECASTS`, heading, frequency) at one speed."""
-    omega_e, (heave, roll, pitch) = variances(response, spectrum, speed, headings - (spectrum.heading or 0))
-    return np.array([each.sum(axis=2) for each in (roll, pitch, heave * np.square(np.square(omega_e)))])
-
-
-def predict(
-    result: Result,
-    vessel: Vessel,
-    *,
-    speeds: Sequence[float] | None = None,
-    headings: Array = HEADINGS,
-) -> Forecast:
+def predict(result: Result, vessel: Vessel, *, speeds: Array | None = None, headings: Array = HEADINGS) -> Forecast:
     """Raises `Withheld` if the result supports none. `speeds` default to round ones and the present one."""
     spectrum, present = result.spectrum, result.details.get("speed", 0.0)
     if vessel.moored or vessel.follows_surface:
@@ -106,52 +89,47 @@ def predict(
         raise Withheld("the wave spectrum is not known; only the physics fit gives one, and only with hs and t1")
     if "direction" not in result.answer:
         raise Withheld("the compass direction of the waves is not known")
-    # Roll and pitch are the hull's, however the sensor is turned.
-    place = vessel.sensor.offset
-    upright = vessel.model_copy(update={"sensor": Mounting(position=place)})
-    response = ShapedHull(upright) if spectrum.sensed.shaped else response_of(upright)
+    response = (ShapedHull if spectrum.sensed.shaped else response_of)(in_hull_axes(vessel))
     slowest, fastest = _speed_range(response, present)
-    chosen = _round_speeds(slowest, fastest, present) if speeds is None else np.array(speeds, float)
-    if not (len(chosen) and slowest - 0.01 <= chosen.min() <= chosen.max() <= fastest + 0.01):
+    chosen = _round_speeds(slowest, fastest, present) if speeds is None else speeds
+    if not (slowest - 0.01 <= chosen.min() <= chosen.max() <= fastest + 0.01):
         raise InputError(f"{vessel.name}: its response covers speeds of {slowest:.3g} to {fastest:.3g} m/s.")
 
-    parts = np.stack([_variances(response, spectrum, speed, headings) for speed in chosen], axis=1)
-    totals = parts.sum(axis=3)
-    extrapolated = 1 - np.sqrt((1 - parts @ spectrum.sensed.unfelt / (totals + 1e-30)).clip(0, 1))
-    heave, roll, pitch = spectrum.sensed.gains
-    motions = np.sqrt(totals) * np.array([np.degrees(roll), np.degrees(pitch), heave])[:, None, None]
-    lacking = [name not in response.motions for name in (*MOTIONS[1:], MOTIONS[0])]
-    # A ship's main dimensions give too little roll, which is the unsafe side.
-    lacking[0] |= bool(spectrum.sensed.shaped)
-    motions[lacking] = motions[extrapolated > _MOSTLY] = np.nan
-    return Forecast(chosen, headings, motions, extrapolated, place)
+    sea, turns = spectrum.cells(), np.radians(headings - (spectrum.heading or 0))
+    gains = dict(zip(MOTIONS, spectrum.sensed.gains, strict=True))
+    by_speed = [rms_motions(response, sea, MOTIONS, speed=speed, turns=turns, gains=gains) for speed in chosen]
+    motions, extrapolated = np.array([[each[name] for each in by_speed] for name in FORECASTS]).transpose(2, 0, 1, 3)
+    return Forecast(chosen, headings, motions, extrapolated, vessel.sensor.offset)
 
 
+@refuses_lists
 def forecast(
     estimate: "Result | xr.Dataset",
     *,
     vessel: Vessel | PathLike,
-    speeds: Sequence[float | str] | None = None,
-    headings: Sequence[float] | None = None,
+    speeds: ArrayLike | None = None,
+    headings: ArrayLike | None = None,
     position: Sequence[float] | str | None = None,
     roll_damping: float | None = None,
 ) -> "xr.Dataset":
-    """The RMS roll, pitch and vertical acceleration on (`speed` in m/s, compass `heading`), NaN where withheld.
+    """RMS roll and pitch in degrees and vertical acceleration in m/s², on `speed` and `heading`. NaN is withheld.
 
-    The `estimate` is a result of `watch`, or what `estimate` returns, whose last window is taken. `position` is where
-    the acceleration is wanted, by default at the vessel's sensor. An estimate with no spectrum or no compass direction
-    is refused.
+    Args:
+        estimate: A `Result`, or what `estimate` returns, whose last window is taken. It needs a compass direction.
+        vessel: A `Vessel`, a preset (`usv`, `yukun`, `buoy`), a vessel file or a RAO file.
+        speeds, headings: In m/s, or as "5kn"; and in degrees on the compass. The defaults are round ones.
+        position, roll_damping: In place of the vessel's: m forward, to port and up; and a share of critical damping.
     """
-    from seastate_core.estimation.dataset import last_result
+    from seastate_core.estimation.results.dataset import last_result
 
     result = estimate if isinstance(estimate, Result) else last_result(estimate)
-    compass = HEADINGS if headings is None else np.array(headings, float, ndmin=1)
-    if not (0 < compass.size <= 361 and np.isfinite(compass).all()):
+    compass = HEADINGS if headings is None else as_axis("headings", headings).ravel()
+    if not (compass.size <= 361 and np.isfinite(compass).all()):
         raise InputError("Give up to 361 headings, in degrees.")
     try:
         return predict(
             result, load_vessel(vessel, roll_damping=roll_damping, position=position), headings=compass,
-            speeds=None if speeds is None else [parse_speed(speed) for speed in speeds],
+            speeds=None if speeds is None else as_axis("speeds", speeds).ravel(),
         ).as_dataset()  # fmt: skip
     except Withheld as reason:
         raise Withheld(f"There is no forecast: {reason}.") from None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seastate_core.backend import CPU, Backend
+from seastate_core.compute.backend import CPU, Backend
 from seastate_core.settings import Settings
 from seastate_kernels.jit import Array
 

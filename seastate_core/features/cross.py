@@ -61,7 +61,7 @@ class Cross(Features):
     def compute(self, motions: Motions) -> dict[str, Array]:
         on, (_, records, samples) = motions.on, motions.series.shape
         used = np.rint(motions.window * motions.rate).astype(np.int64).clip(2, samples)
-        terms, length = on.empty((records, 9, self.bands)), rocket_fft.good_size(samples, True)
-        on[spectra.band_spectra](motions.series, used, motions.rate, self.taper, length, self.edges, terms)
-        terms *= on.put(self.edges[1:] <= motions.bandwidth[:, None, None] * (1 + 1e-6))
-        return {"psd": terms[:, :3], "cospectrum": terms[:, 3:6], "quadspectrum": terms[:, 6:]}
+        cross_spectra, length = on.empty((records, 9, self.bands)), rocket_fft.good_size(samples, True)
+        on[spectra.band_spectra](motions.series, used, motions.rate, self.taper, length, self.edges, cross_spectra)
+        cross_spectra *= on.put(self.edges[1:] <= motions.bandwidth[:, None, None] * (1 + 1e-6))
+        return {"psd": cross_spectra[:, :3], "cospectrum": cross_spectra[:, 3:6], "quadspectrum": cross_spectra[:, 6:]}

@@ -23,15 +23,6 @@ def _segment(samples: int, windows: int, steps: int) -> tuple[int, int]:
     return steps * step, step
 
 
-def highest(density: Array, count: int) -> tuple[Array, Array]:
-    """The `count` largest of each row, descending, and their places."""
-    # Positive floats sort as their bits do, and NumPy sorts plain integers much faster than it ranks floats.
-    bits, keys = density.view(np.int32), np.empty((len(density), count), np.int64)
-    spectra.gather_highest(bits, np.partition(bits, -count)[:, -count], keys)
-    keys.sort()
-    return keys.view(np.float32)[:, ::-2], keys.view(np.int32)[:, -2::-2]
-
-
 class Peaks(Features):
     kind: Literal["peaks"] = "peaks"
     rate: float
@@ -67,6 +58,6 @@ class Peaks(Features):
         for motion, (length, step) in enumerate(self.segments):
             density, spacing = on.empty((records, length // 2 + 1)), 2 * np.pi * self.rate / length
             on[spectra.welch](series[motion], self.rate, length, step, density)
-            peaks[:, motion], places = on[highest](density, self.ordinates)
+            peaks[:, motion], places = on[spectra.highest](density, self.ordinates)
             omega[:, motion], m0[:, motion] = places * spacing, density.sum(axis=1) * spacing
         return {"peak_density": peaks, "peak_omega": omega, "m0": m0}

@@ -1,25 +1,20 @@
 """Choosing where a network runs, and making the most of it."""
 
-import ctypes
-import platform
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 import torch
 
-from seastate_core.devices import DEVICES
+from seastate_core.compute.devices import DEVICES
 from seastate_core.errors import InputError, require_one_of
-
-# glibc's M_TRIM_THRESHOLD and M_MMAP_THRESHOLD.
-_MALLOC_THRESHOLDS = (-1, -3)
 
 
 def choose_device(name: str) -> torch.device:
     require_one_of("a device", name, DEVICES)
     if name == "cuda" and not torch.cuda.is_available():
         cause = "finds no NVIDIA GPU and driver" if torch.version.cuda else "was built without CUDA"
-        raise InputError(f"--device cuda: torch {torch.__version__} {cause}. Pass --device cpu.")
+        raise InputError(f'`device="cuda"`: torch {torch.__version__} {cause}. Pass `device="cpu"`.')
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
@@ -35,13 +30,6 @@ def has_bfloat16(kind: str) -> bool:
 
 def mixed_precision(device: torch.device, *, wanted: bool) -> AbstractContextManager[object]:
     return torch.autocast(device.type, torch.bfloat16) if wanted and has_bfloat16(device.type) else nullcontext()
-
-
-def keep_freed_memory() -> None:
-    """Have glibc reuse a step's large activations. Faulting them in afresh takes a third of the step."""
-    if platform.libc_ver()[0] == "glibc":
-        for threshold in _MALLOC_THRESHOLDS:
-            ctypes.CDLL(None).mallopt(threshold, 1 << 29)
 
 
 @contextmanager

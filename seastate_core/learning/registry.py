@@ -65,9 +65,10 @@ _BUILT_IN = tuple(ARCHITECTURES)
 
 
 def register_network(name: str, build: Callable[[Shape], nn.Module], *, like: str) -> None:
-    """Let `train(arch=name)` train a network of one's own, with the input and recipes of the network that it is `like`.
+    """Let `train(arch=name)` train a network of one's own. That lasts for this process, as a model holds no code.
 
-    `build` takes a `Shape`. It lasts for this process, as a model holds no code.
+    Args:
+        name, build, like: Its name; what makes it from a `Shape`; and the network whose input and recipes it gets.
     """
     require_one_of("a network", like, _BUILT_IN)
     if name in _BUILT_IN:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from seastate_core.errors import InputError
-from seastate_core.estimation.results import Result, csv_lines
+from seastate_core.estimation.results.result import Result, csv_lines
 
 # No row is longer than this, nor is the run of zeros that a power cut leaves.
 _TAIL = 1 << 16

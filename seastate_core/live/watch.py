@@ -2,31 +2,29 @@
 
 import math
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from seastate_core.arguments import refuses_lists
 from seastate_core.errors import InputError
-from seastate_core.estimation.estimate import log_options, make_estimator, window_length
-from seastate_core.estimation.results import Estimator, Result
-from seastate_core.live.current import current
-from seastate_core.live.decoder import has_motion
-from seastate_core.live.feeds import Feed, Link, LiveFeed, Replay
-from seastate_core.live.inbox import Inbox
-from seastate_core.live.sliding import Sliding, stale
-from seastate_core.live.sources import open_source
+from seastate_core.estimation.outcomes import set_up
+from seastate_core.estimation.results.result import Estimator, Result
+from seastate_core.live.sliding import Slide, Sliding, current, stale
+from seastate_core.live.streams.decoder import has_motion
+from seastate_core.live.streams.feeds import Feed, Inbox, Link, LiveFeed, Replay
+from seastate_core.live.streams.sources import open_source
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.reading import for_reading
 from seastate_core.logs.samples import Samples
 from seastate_core.logs.sources import name_of
-from seastate_core.logs.window import SHORTEST_WINDOW, Window
 from seastate_core.logs.windowing import make_window
 from seastate_core.observer import SILENT, Observer
-from seastate_core.outputs import PathLike
-from seastate_core.quantities import MOTIONS, parse_duration
+from seastate_core.quantities import MOTIONS, SHORTEST_WINDOW, parse_duration
+from seastate_core.storage.outputs import PathLike
 from seastate_core.vessels.vessel import Vessel
 
 # A sensor is silent after this many seconds with no new motion. A file may be written in bursts, this far apart.
@@ -75,10 +73,10 @@ class Watch(Iterator[Result]):
         silence = None if math.isnan(self._moved) else time.monotonic() - self._moved
         return Status(self._feed.link, silence, self._sliding.wait)
 
-    def _results(self, window: Window) -> list[Result]:
-        if any(flag.code == "stale" for flag in window.flags):
-            return [Result.of(window, window.flags)]
-        return current(self.estimator.estimate([window], spectra=True), window, self._sliding.every)
+    def _results(self, slide: Slide) -> list[Result]:
+        if not slide.parts:
+            return [Result.of(slide.window, slide.window.flags)]
+        return current(self.estimator.estimate(slide.parts, spectra=True), slide.window, self._sliding.every)
 
     def _tell(self) -> None:
         """Note each change in the link, and why a source that has had time to speak gives no motion."""
@@ -91,7 +89,7 @@ class Watch(Iterator[Result]):
     def _silence(self) -> Iterator[Result]:
         if (now := time.monotonic()) >= self._remind:
             self._remind = now + max(self._sliding.every, SILENCE)
-            mend = "; pass --replay to play a recorded log" if self._idle > _IDLE_FILE else ""
+            mend = "; pass `replay` to play a recorded log" if self._idle > _IDLE_FILE else ""
             yield from self._results(
                 self._sliding.blank(stale(f"no motion has come for {now - self._moved:.0f} s{mend}"))
             )
@@ -105,9 +103,9 @@ class Watch(Iterator[Result]):
             self._idle, before = self._idle if past or not len(samples) else 0.0, sliding.latest
             # What an idle file holds is not the present sea.
             old = self._idle > _IDLE_FILE
-            for window in sliding.add(samples, past=past or old):
+            for slide in sliding.add(samples, past=past or old):
                 self._moved = time.monotonic() if has_motion(samples) else self._moved
-                yield from self._results(window)
+                yield from self._results(slide)
             if has_motion(samples) and sliding.latest != before and not math.isnan(sliding.latest):
                 self._moved = time.monotonic() - (self._idle if old else 0)
                 self._remind = self._moved + SILENCE
@@ -115,8 +113,8 @@ class Watch(Iterator[Result]):
                 yield from self._silence()
             self._tell()
             yield None
-        for window in sliding.finish():
-            yield from self._results(window)
+        for slide in sliding.finish():
+            yield from self._results(slide)
 
     def _run(self) -> Ticks:
         with self._resources:
@@ -131,7 +129,7 @@ class Watch(Iterator[Result]):
         if not given:
             raise InputError(
                 f"{self.name}: ended after {SHORTEST_WINDOW - self._sliding.wait:.3g} s, and a sea state needs five "
-                "minutes. If it has no times of its own, pass --rate."
+                "minutes. If it has no times of its own, pass `rate`."
             )
 
     def __next__(self) -> Result:
@@ -148,6 +146,7 @@ class Watch(Iterator[Result]):
         self.close()
 
 
+@refuses_lists
 def watch(
     source: PathLike,
     *,
@@ -161,35 +160,48 @@ def watch(
     depth: float | None = None,
     position: Sequence[float] | str | None = None,
     roll_damping: float | None = None,
+    heave: str | None = None,
+    pitch: str | None = None,
+    roll: str | None = None,
+    angles: str | None = None,
+    speed: float | str | None = None,
+    rate: float | None = None,
+    declination: float | None = None,
+    columns: Mapping[str, str] | Sequence[str] = (),
     workdir: PathLike | None = None,
     observer: Observer = SILENT,
-    **log: Any,
 ) -> Watch:
-    """An iterator of the results from `udp://[HOST]:PORT`, `tcp://HOST:PORT`, a serial port, a growing file or "-".
+    """An iterator of each `Result` from a stream. The first comes after five minutes of it.
 
-    The first comes after five minutes of the stream, and then one `every` so often. `replay` plays a recorded log at
-    that many times its pace, or at full speed if it is 0. `header` names the columns of a stream of bare numbers.
-    The other keywords, such as `heave` and `columns`, are those of `estimate`.
+    Args:
+        source: `udp://[HOST]:PORT`, `tcp://HOST:PORT`, a serial port, a growing file, or "-" for standard input.
+        window, every: The length of a window, by default 20 minutes, and the time between results: in s, or as "1min".
+        replay: Plays a recorded log at this many times its pace, or at full speed if it is 0.
+        baud, header: A serial port's bits a second; the titles of a stream of bare numbers, as in "time_s,heave_up_m".
+        vessel, model: A vessel to fit by physics, or a trained model. The default is the work folder's newest model.
+        depth, position, roll_damping: For the fit: in m; in m forward, to port and up; as a share of critical damping.
+        heave, pitch, roll: Positive "up" or "down"; "bow-up" or "bow-down"; "starboard-down" or "port-down".
+        angles, declination: "deg" or "rad", for angles that name no unit; degrees east, to make a heading true.
+        speed, rate: In place of the log's: in m/s, or as "5kn"; in Hz.
+        columns: Channels and their titles, as in `{"roll": "Phi [deg]"}`.
+        workdir, observer: The work folder, by default `$SEASTATE_WORKDIR` or `runs`; and who gets notes and progress.
     """
-    name, options, step = str(source), log_options(**log), parse_duration(every)
-    length = None if window is None else window_length(window)
-    if not 1 <= step < math.inf or (length or 0) > _LONGEST_WINDOW:
-        raise InputError("Give --every of a second or more, and a --window of a day at most, as in 1min and 20min.")
+    name, step = str(source), parse_duration(every)
     if replay is not None and (not replay >= 0 or baud or header):
-        raise InputError("Give --replay a speed, such as 10, or 0 for the fastest. It takes no --baud or --header.")
+        raise InputError("Give `replay` a speed, such as 10, or 0 for the fastest. It takes no `baud` or `header`.")
     with ExitStack() as stack:
         # The source is opened first, so that what it sends while the estimator loads is kept.
-        inbox = (
-            None if replay is not None else stack.enter_context(Inbox(open_source(name, baud=baud, now=time.time())))
-        )
-        estimator = make_estimator(
-            vessel=vessel, model=model, depth=depth, position=position, roll_damping=roll_damping, workdir=workdir,
-            observer=observer,
+        inbox = stack.enter_context(Inbox(open_source(name, baud=baud, now=time.time()))) if replay is None else None
+        estimator, options, length = set_up(
+            vessel=vessel, model=model, window=window, depth=depth, position=position, roll_damping=roll_damping,
+            heave=heave, pitch=pitch, roll=roll, angles=angles, speed=speed, rate=rate, declination=declination,
+            columns=columns, workdir=workdir, observer=observer,
         )  # fmt: skip
-        options = options.over(estimator.vessel.log)
+        if not 1 <= step < math.inf or length > _LONGEST_WINDOW:
+            raise InputError("Give `every` of a second or more, and a `window` of a day at most, as in 1min and 20min.")
         reading = for_reading(options, moored=estimator.vessel.moored)
         feed = LiveFeed(inbox, reading, header) if inbox else Replay(Path(name), reading, replay or 0)
         return Watch(
-            name_of(source), feed, estimator, options, length or estimator.window, step,
-            silent_for=inbox.source.age if inbox else 0.0, observer=observer, resources=stack.pop_all(),
+            name_of(source), feed, estimator, options, length, step, silent_for=inbox.source.age if inbox else 0.0,
+            observer=observer, resources=stack.pop_all(),
         )  # fmt: skip

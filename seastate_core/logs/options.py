@@ -1,56 +1,19 @@
-"""What a log may leave unsaid."""
+"""The options with which a log is read."""
 
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any, Literal, Self, TypeVar, cast
+from collections.abc import Callable, Hashable
+from typing import Any, Self, TypeVar, cast
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from seastate_core.settings import Settings
+from seastate_core.vessels.log_conventions import LogConventions
 
 State = TypeVar("State")
 
-_AXES = ("acc", "gyro", "mag")
-NAMEABLE = (
-    *("time", "date", "heave", "roll", "pitch", "north", "east", "west", "heading", "yaw", "course", "speed"),
-    *(f"{sensor}_{axis}" for sensor in _AXES for axis in "xyz"),
-    *(f"quat_{axis}" for axis in "wxyz"),
-)
 
+class LogOptions(LogConventions):
+    """What the user says of a log. `LogConventions` has the keywords."""
 
-class LogOptions(Settings):
-    """`speed` is in m/s and `rate` in Hz; both take the place of a column. `declination` is in degrees east.
-
-    `columns` pairs channels with titles, each with its unit in brackets if the title lacks one. It may be given as
-    {"roll": "Phi [deg]"} or as ["roll=Phi [deg]"].
-    """
-
-    heave: Literal["up", "down"] | None = None
-    pitch: Literal["bow-up", "bow-down"] | None = None
-    roll: Literal["starboard-down", "port-down"] | None = None
-    angles: Literal["deg", "rad"] | None = None
-    speed: float | None = Field(None, ge=0, le=50)
-    rate: float | None = Field(None, ge=0.1, le=10_000)
-    declination: float | None = Field(None, ge=-180, le=180)
-    columns: tuple[tuple[str, str], ...] = ()
-
-    @field_validator("columns", mode="before")
-    @classmethod
-    def _pairs(cls, given: Any) -> Any:
-        items = given.items() if isinstance(given, Mapping) else [given] if isinstance(given, str) else given or ()
-        if not isinstance(given, Mapping | str | list | tuple | None):
-            return given
-        pairs = {}
-        for item in items:
-            pair = item.split("=", 1) if isinstance(item, str) else item
-            if not isinstance(pair, list | tuple) or len(pair) != 2 or not all(isinstance(x, str) and x for x in pair):
-                raise ValueError(f'has {item!r}. Write a channel and its column, as in roll="Phi [deg]"')
-            channel = pair[0].strip().lower()
-            if channel not in NAMEABLE:
-                raise ValueError(f'has "{channel}", which is not a channel. Choose from {", ".join(NAMEABLE)}')
-            pairs[channel] = pair[1].strip().strip("\"'")
-        return tuple(sorted(pairs.items()))
-
-    def over(self, other: "LogOptions") -> Self:
+    def over(self, other: LogConventions) -> Self:
         """These options, with those of `other` wherever these say nothing."""
         unsaid = {name: value for name, value in other if getattr(self, name) is None}
         return self.model_copy(update=unsaid | {"columns": tuple(sorted(dict(other.columns + self.columns).items()))})

@@ -7,22 +7,20 @@ import numpy as np
 import pandas as pd
 
 from seastate_core.errors import InputError
-from seastate_core.logs.flags import Flag
-from seastate_core.logs.messages import no_motion
-from seastate_core.logs.navigation import UNSTEADY, steady_speeds
+from seastate_core.flags import Flag, FlagCode
+from seastate_core.logs.cleaning.stamps import LONGEST_STEP
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import CARRIERS, Samples, join
+from seastate_core.logs.samples import CARRIERS, Samples, join, no_motion
 from seastate_core.logs.sources import Named, name_of, read_log
-from seastate_core.logs.stamps import LONGEST_STEP
 from seastate_core.logs.timeline import Timeline
-from seastate_core.logs.window import SHORTEST_WINDOW, Window
-from seastate_core.logs.windowing import EDGE, make_window
-from seastate_core.outputs import PathLike
+from seastate_core.logs.windowing import EDGE, at_steady_speeds, make_window
+from seastate_core.logs.windows.window import Window
+from seastate_core.quantities import SHORTEST_WINDOW
+from seastate_core.storage.outputs import PathLike
 
 MOST_ROWS = 5_000_000
 _MOST_SCRAPS = 0.1
-_RESTARTS = "A folder's files must follow each other by name, and need --rate if each starts from zero."
-_ONE_SPEED = Flag(UNSTEADY.code, "the speed changed, so this is one steady part of the window", ())
+_RESTARTS = "A folder's files must follow each other by name, and need `rate` if each starts from zero."
 
 
 def end_of(samples: Samples) -> float:
@@ -35,7 +33,7 @@ def end_of(samples: Samples) -> float:
 def clock_jump(jump: float | None) -> list[Flag]:
     """The flag, if any, for the first window after the clock jumped by so many seconds."""
     text = f"the clock went back {-(jump or 0):.0f} s just before this window"
-    return [Flag("clock-jump", text, ())] if (jump or 0) < 0 else []
+    return [Flag(FlagCode.CLOCK_JUMP, text, ())] if (jump or 0) < 0 else []
 
 
 def for_reading(options: LogOptions, *, moored: bool) -> LogOptions:
@@ -84,16 +82,14 @@ class _Walk:
         if self._zero is None and samples.clock != "elapsed":
             self._zero = start
 
-        def between(first: float, last: float, more: list[Flag]) -> Window:
+        def between(first: float, last: float) -> Window:
             window = make_window(
                 samples, first, last, self._options, name=name, moored=self._moored, zero=self._zero,
                 fresh=fresh and first == start,
             )  # fmt: skip
-            return replace(window, flags=window.flags + more)
+            return replace(window, flags=window.flags + flags)
 
-        whole = between(start, end, flags)
-        spans = steady_speeds(samples, start, end) if UNSTEADY in whole.flags else []
-        return [between(*span, [*flags, _ONE_SPEED]) for span in spans] or [whole]
+        return at_steady_speeds(between(start, end), samples, start, end, between)
 
     def _leftover(self, stretch: _Stretch | None) -> Iterator[Window]:
         if stretch and (end := stretch.end) > stretch.start:
@@ -124,7 +120,7 @@ class _Walk:
                 yield from self._windows(stretch, stretch.start + self._length)
                 stretch.file = file
             if sum(map(len, stretch.parts)) > MOST_ROWS:
-                raise InputError(f"{self._name}: has over {MOST_ROWS:,} rows in one window. Pass a shorter --window.")
+                raise InputError(f"{self._name}: has over {MOST_ROWS:,} rows in one window. Pass a shorter `window`.")
         if self._fault:
             yield from self._leftover(stretch)
             raise self._fault

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seastate_core.errors import InputError
-from seastate_core.logs.flags import Flag
+from seastate_core.flags import Flag
 from seastate_core.logs.options import LogOptions
 
 # The kernels' own alias would import Numba.
@@ -119,10 +119,23 @@ def signed(samples: Samples, options: LogOptions, stated: Mapping[str, str], pla
     for name in ("heave", "roll", "pitch"):
         option = getattr(options, name)
         if name in samples.channels and option and stated.get(name, option) != option:
-            raise InputError(f"{place}: its {name} is positive {stated[name]}, which contradicts --{name} {option}.")
+            raise InputError(f'{place}: its {name} is positive {stated[name]}, which contradicts `{name}="{option}"`.')
         signs[name] = option or stated.get(name)
     # A motion sensor's pitch is positive bow up.
     flipped = {"heave": signs["heave"] == "down", "roll": signs["roll"] == "port-down"}
     flipped["pitch"] = signs["pitch"] != "bow-down"
     channels = {name: -values if flipped.get(name) else values for name, values in samples.channels.items()}
     return replace(samples, channels=channels, heave_sign_known=signs["heave"] is not None)
+
+
+def shown(titles: Iterable[object]) -> str:
+    """Titles for a message."""
+    texts = ["".join(filter(str.isprintable, str(title)[:30])) for title in titles]
+    return ", ".join(texts[:20]) + (", …" if len(texts) > 20 else "")
+
+
+def no_motion(place: object, found: str) -> InputError:
+    return InputError(
+        f"{place}: has no heave, roll, pitch or acceleration. It has {found}. Name the columns as in "
+        'time_s,heave_up_m,roll_deg,pitch_deg, or pass `columns={"heave": "TITLE [m]"}`.'
+    )

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from seastate_core.errors import InputError, several
-from seastate_core.logs.formats.opening import head_of, is_gzip
+from seastate_core.logs.cleaning.stamps import LONGEST_STEP
 from seastate_core.logs.formats.phone import is_export
 from seastate_core.logs.formats.registry import read_samples
-from seastate_core.logs.frames import read_frames
 from seastate_core.logs.options import FolderOptions, LogOptions
 from seastate_core.logs.samples import Samples
-from seastate_core.logs.stamps import LONGEST_STEP
+from seastate_core.logs.tables.frames import read_frames
 from seastate_core.logs.timeline import oldest_first
-from seastate_core.outputs import PathLike
+from seastate_core.storage.opening import head_of, is_gzip
+from seastate_core.storage.outputs import PathLike
 
 # Batches, each with the name of its file.
 Named = Iterator[tuple[str, Samples]]
@@ -30,10 +30,10 @@ def name_of(source: PathLike | pd.DataFrame) -> str:
 def _check_rate(first: Samples, name: str) -> None:
     steps = np.diff(first.time)
     if len(ticks := steps[steps > 0]) and (step := np.median(ticks)) > LONGEST_STEP:
-        mend = "Pass --rate." if len(ticks) < len(steps) / 2 else "Check the time's unit."
+        mend = "Pass `rate`." if len(ticks) < len(steps) / 2 else "Check the time's unit."
         raise InputError(f"{name}: has a new time every {step:.3g} s, too seldom for waves. {mend}")
     if len(steps) > 10 and not steps.any():
-        raise InputError(f"{name}: its rows all have the same time. Pass --rate.")
+        raise InputError(f"{name}: its rows all have the same time. Pass `rate`.")
 
 
 def _checked(name: str, batches: Iterator[Samples]) -> Named:

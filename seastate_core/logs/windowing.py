@@ -1,22 +1,28 @@
 """Making a checked, evenly sampled window from the samples between two times."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from seastate_core.logs.flags import Flag, Unusable
-from seastate_core.logs.gaps import made_up
-from seastate_core.logs.grid import Channel, Grid
-from seastate_core.logs.inertial import from_imu, with_gravity
-from seastate_core.logs.integration import displacement, lowest_frequency
-from seastate_core.logs.navigation import Compass, find_compass, find_speed, to_true_north
-from seastate_core.logs.noise import SLOW, is_noise
+from seastate_core.flags import Flag, FlagCode, Unusable
+from seastate_core.logs.cleaning.gaps import made_up
+from seastate_core.logs.cleaning.grid import Channel, Grid
+from seastate_core.logs.cleaning.screening import SLOW, is_noise, settled_at
+from seastate_core.logs.cleaning.stamps import steadied, without_rushes
+from seastate_core.logs.imu.inertial import displacement, from_imu, lowest_frequency, with_gravity
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Array, ClockKind, Samples
-from seastate_core.logs.screening import settled_at
-from seastate_core.logs.stamps import steadied, without_rushes
-from seastate_core.logs.window import Window
+from seastate_core.logs.windows.navigation import (
+    UNSTEADY,
+    Compass,
+    find_compass,
+    find_speed,
+    steady_speeds,
+    to_true_north,
+)
+from seastate_core.logs.windows.window import Window
 
 # Stamps this close to a window's edge, in seconds, are on it.
 EDGE = 1e-4
@@ -24,6 +30,9 @@ NO_GRAVITY = (
     "the acceleration has no gravity in it, so nothing shows which way is up; log it with gravity, "
     "or give a phone's whole export"
 )
+# Makes the window between two times.
+Maker = Callable[[float, float], Window]
+_ONE_SPEED = Flag(UNSTEADY.code, "the speed changed, so this is one steady part of the window", ())
 _ANGLES = ("roll", "pitch")
 # The least and the most that a motion's standard deviation can be, in metres and in radians.
 _LENGTHS, _TILTS = (5e-4, 7.5), (1e-7, np.radians(25))
@@ -37,27 +46,29 @@ def _choose_lead(samples: Samples, flags: list[Flag]) -> tuple[Samples, str]:
     # Some sensors fill an unused heave field with zeros, and RTK fixes come and go.
     fixes = samples.track("height")[0]
     if len(fixes) > 1 and len(fixes) > 0.9 * np.ptp(samples.time) and np.ptp(fixes) > 0.8 * np.ptp(samples.time):
-        flags.append(Flag("heave-from-rtk", "heave is the RTK height, so the sensor's position is the antenna's", ()))
+        flags.append(
+            Flag(FlagCode.HEAVE_FROM_RTK, "heave is the RTK height, so the sensor's position is the antenna's", ())
+        )
         return samples, "height"
     if inertial := with_gravity(samples):
         return inertial, "acc_z"
     if "heave" not in samples.channels and samples.has("acc_z"):
         if not samples.channels.keys() & set(_ANGLES):
-            raise Unusable("no-gravity", NO_GRAVITY)
-        flags.append(Flag("no-gravity", NO_GRAVITY, ()))
+            raise Unusable(FlagCode.NO_GRAVITY, NO_GRAVITY)
+        flags.append(Flag(FlagCode.NO_GRAVITY, NO_GRAVITY, ()))
     for name in ("heave", *_ANGLES, "height", "acc_z"):
         if name in samples.channels:
             return samples, name
-    raise Unusable("gaps", "the window holds no motion")
+    raise Unusable(FlagCode.GAPS, "the window holds no motion")
 
 
 def _checked(name: str, channel: Channel) -> Array:
     least, most = _TILTS if name in _ANGLES else _LENGTHS
     values = made_up(*channel)
     if values.std() > most:
-        raise Unusable("implausible", f"{name} is larger than any at sea; check its unit")
+        raise Unusable(FlagCode.IMPLAUSIBLE, f"{name} is larger than any at sea; check its unit")
     if values.std() < least:
-        raise Unusable("no-waves", f"{name} does not move")
+        raise Unusable(FlagCode.NO_WAVES, f"{name} does not move")
     return values
 
 
@@ -70,7 +81,7 @@ def _others(grid: Grid, names: list[str], flags: list[Flag]) -> dict[str, Channe
             _checked(name, channel)
             sound[name] = channel
         except Unusable as fault:
-            code = "stuck" if fault.flag.code == "no-waves" else fault.flag.code
+            code = FlagCode.STUCK if fault.flag.code == FlagCode.NO_WAVES else fault.flag.code
             flags.append(Flag(code, f"{fault.flag.text}; it was left out", ()))
     return sound
 
@@ -80,7 +91,7 @@ def _settled(samples: Samples, lead: str, flags: list[Flag]) -> Samples:
     if ready == -np.inf:
         return samples
     flags.append(
-        Flag("settling", f"the first {ready - samples.time[0]:.0f} s were left out, as the sensor settled", ())
+        Flag(FlagCode.SETTLING, f"the first {ready - samples.time[0]:.0f} s were left out, as the sensor settled", ())
     )
     return samples[samples.time >= ready]
 
@@ -105,13 +116,15 @@ def _sample(window: Window, samples: Samples, lead: str, options: LogOptions) ->
         if heading is not None and (compass is None or compass.source == "turn"):
             compass = Compass(grid.time, heading, "magnetometer")
         flags.append(
-            Flag("heave-from-imu", f"heave is from acceleration, and holds no periods over {1 / lowest:.3g} s", ())
+            Flag(
+                FlagCode.HEAVE_FROM_IMU, f"heave is from acceleration, and holds no periods over {1 / lowest:.3g} s", ()
+            )
         )
     name = lead if lead in _ANGLES else "heave"
     series = {name: _checked(name, first)}
     if not lowest and is_noise(series[name], grid.rate):
         cause = "or is sampled too slowly for these waves" if grid.rate < SLOW else "as in still water"
-        raise Unusable("no-waves", f"{name} is mostly noise, {cause}")
+        raise Unusable(FlagCode.NO_WAVES, f"{name} is mostly noise, {cause}")
     if compass:
         compass = to_true_north(compass, samples, options, flags)
         window = replace(window, heading=compass.heading, swing=compass.swing)
@@ -160,7 +173,7 @@ def make_window(
     flags = list(samples.notes)
     if len(unread := samples.track("unread")[1]):
         text = f"{len(unread)} lines from line {unread[0]:.0f} on" if len(unread) > 1 else f"line {unread[0]:.0f}"
-        flags.append(Flag("bad-lines", f"{text} could not be read in full", ()))
+        flags.append(Flag(FlagCode.BAD_LINES, f"{text} could not be read in full", ()))
     speed = options.speed if moored or options.speed is not None else find_speed(samples, flags)
     window = empty_window(name, start, end, samples.clock, zero)
     window = replace(window, heave_sign_known=samples.heave_sign_known, speed=speed, flags=flags)
@@ -170,4 +183,12 @@ def make_window(
         return _sample(window, _settled(samples, lead, flags) if fresh else samples, lead, options)
     except Unusable as fault:
         # What was mended no longer matters.
-        return replace(window, flags=[fault.flag, *(flag for flag in flags if flag.code in ("bad-lines", "settling"))])
+        kept = [flag for flag in flags if flag.code in (FlagCode.BAD_LINES, FlagCode.SETTLING)]
+        return replace(window, flags=[fault.flag, *kept])
+
+
+def at_steady_speeds(whole: Window, samples: Samples, start: float, end: float, make: Maker) -> list[Window]:
+    """The `whole` window from `start` to `end` or, if its speed changes, what `make` gives for each steady part."""
+    spans = steady_speeds(samples, start, end) if UNSTEADY in whole.flags else []
+    parts = [make(*span) for span in spans]
+    return [replace(part, flags=[*part.flags, _ONE_SPEED]) for part in parts] or [whole]

@@ -5,18 +5,14 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import TYPE_CHECKING, Any
 
-from seastate_core.learning.evaluation import Evaluation
+from seastate_core.learning.scoring.evaluation import Evaluation
+from seastate_core.logs.sources import name_of
 from seastate_core.quantities import QUANTITIES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SCORES = ("RMSE", "MAE", "NSE", "In 90% interval")
-
-
-def _name(path: Path) -> str:
-    # A name that is not in UTF-8 cannot be written to a page as it is.
-    return str(path).encode(errors="replace").decode()
 
 
 def summary(evaluation: Evaluation, others: Sequence[Evaluation] = ()) -> dict[str, Any]:
@@ -53,7 +49,7 @@ def comparison_table(evaluations: Sequence[Evaluation]) -> list[list[str]]:
             change = evaluation is not first and evaluation.change_from(first, name)
             against = "{:+.0%} ({:+.0%} to {:+.0%})".format(*change) if change else ""
             folds = (scores[4:] or [""]) * folded
-            rows.setdefault(name, []).append([name, unit, _name(evaluation.model), *scores[:4], against, *folds])
+            rows.setdefault(name, []).append([name, unit, name_of(evaluation.model), *scores[:4], against, *folds])
     titles = ["Target", "Unit", "Model", *_SCORES, "Against the first", *["RMSE of folds"] * folded]
     return [titles, *(row for each in rows.values() for row in each)]
 
@@ -68,6 +64,6 @@ def write_report(evaluation: Evaluation, path: Path, *, overwrite: bool, others:
     figures["Training"] = history_figure(evaluation.card.history)
     write_page(
         "evaluation.html", path, overwrite=overwrite, card=evaluation.card, n=evaluation.n, figures=figures,
-        dataset=_name(Path(evaluation.dataset.name)), scores=score_table(evaluation),
+        dataset=name_of(evaluation.dataset.name), scores=score_table(evaluation),
         comparison=others and comparison_table([evaluation, *others]),
     )  # fmt: skip

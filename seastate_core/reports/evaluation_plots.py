@@ -2,8 +2,8 @@
 
 from matplotlib.figure import Figure
 
-from seastate_core.learning.card import History
-from seastate_core.learning.evaluation import Evaluation
+from seastate_core.learning.models.card import History
+from seastate_core.learning.scoring.evaluation import Evaluation
 from seastate_core.quantities import QUANTITIES
 from seastate_core.reports.page import BLUE, GREY, ORANGE
 
@@ -16,10 +16,7 @@ def target_figure(evaluation: Evaluation, name: str) -> Figure:
     figure = Figure(figsize=(10.5, 3.2), layout="constrained")
     against, residual, histogram = figure.subplots(1, 3)
     shown = slice(_MOST_POINTS)
-    for axes, values, slope, label in (
-        (against, truth + errors, 1, "estimate"),
-        (residual, errors, 0, "error"),
-    ):
+    for axes, values, slope, label in ((against, truth + errors, 1, "estimate"), (residual, errors, 0, "error")):
         axes.plot(truth[shown], values[shown], ".", color=BLUE, markersize=3, alpha=0.35)
         axes.axline((truth[0], slope * truth[0]), slope=slope, color=GREY, linewidth=0.8)
         axes.set(xlabel=f"true {name} ({unit})", ylabel=f"{label} ({unit})")

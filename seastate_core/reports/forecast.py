@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from seastate_core.estimation.forecast import FORECASTS, KNOT, Forecast, Withheld, predict
-from seastate_core.estimation.results import Result
+from seastate_core.estimation.results.result import Result
 from seastate_core.reports.estimate_table import day_and_span, number
 from seastate_core.vessels.vessel import Vessel
 

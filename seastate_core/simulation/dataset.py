@@ -7,28 +7,25 @@ from pathlib import Path
 
 import numpy as np
 
-from seastate_core.backend import Arrays, Backend
+from seastate_core.arguments import refuses_lists
+from seastate_core.compute.backend import Arrays, Backend
+from seastate_core.compute.devices import Placed, check_device
+from seastate_core.compute.parallel import spans
 from seastate_core.datasets.dataset import FORMAT_VERSION, LABEL_CHUNK, MARKER
-from seastate_core.datasets.filling import Job, fill
 from seastate_core.datasets.folders import Disk, Folder, Url, as_path, is_url
-from seastate_core.datasets.limits import MAX_RECORDS
-from seastate_core.datasets.source import Source
-from seastate_core.datasets.writer import Writer, publish
-from seastate_core.devices import check_device
-from seastate_core.drafts import resumable
+from seastate_core.datasets.source import MAX_RECORDS, Source
+from seastate_core.datasets.writer import Job, Writer, fill, publish
 from seastate_core.errors import InputError
 from seastate_core.features.base import Coordinate, Variable
 from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.observer import SILENT, Observer
-from seastate_core.outputs import PathLike
-from seastate_core.parallel import spans
-from seastate_core.placement import Placed
 from seastate_core.quantities import QUANTITIES
 from seastate_core.simulation.generate import Generator
+from seastate_core.simulation.presets import load_sea
 from seastate_core.simulation.records import Loaded, Records
 from seastate_core.simulation.sources import make_source
+from seastate_core.storage.outputs import PathLike, resumable
 from seastate_core.vessels.vessel import Vessel, load_vessel
-from seastate_core.waves.presets import load_sea
 from seastate_core.waves.sea import Sea
 from seastate_kernels.jit import source_digest
 
@@ -66,13 +63,14 @@ def _write(
         Job("Simulating", Placed(generator, device), writer),
         Job("Labelling", Placed(partial(_labels, source, Loaded.of(source)), "cpu"), labeller),
     ]
-    mend = "Ask for fewer records" + (", or pass --no-series." if series else ".")
+    mend = "Ask for fewer records" + (", or pass `series=False`." if series else ".")
     fill(jobs, name=name, mend=mend, scheduler=scheduler, observer=observer)
     attributes = {**source.model_dump(mode="json"), "features": features.settings, "format_version": FORMAT_VERSION}
     coordinates = {"record": Coordinate(range(n), *QUANTITIES["record"]), **coordinates}
     publish([writer, labeller], coordinates, attributes | {"complete": True})
 
 
+@refuses_lists
 def simulate(
     vessel: Vessel | PathLike,
     n: int,
@@ -88,12 +86,20 @@ def simulate(
     workdir: PathLike | None = None,
     observer: Observer = SILENT,
 ) -> Path | str:
-    """Write `n` records to a Zarr dataset, and return its path or URL. Without `series` it holds features instead.
+    """Write a Zarr dataset, and return its path or URL. After a break, the same call carries on.
 
-    `scheduler` is the address of a Dask scheduler, or "local". After a break, the same call carries on.
+    Args:
+        vessel: A `Vessel`, a preset (`usv`, `yukun`, `buoy`), a vessel file or a RAO file.
+        n, motions: How many records, and which of the six motions. The default is heave, roll and pitch.
+        sea: A `Sea`, a preset, a sea file or a file of spectra. The default is the vessel's paper, or else `open`.
+        seed: Makes the run repeatable. The default is a fresh one, which is stored.
+        series: Whether to keep the series. Without them, the dataset holds their features.
+        device, scheduler: "auto", "cpu" or "cuda"; and a Dask scheduler's address, or "local", to share the work.
+        output, overwrite: Where to write, by default in the work folder; and whether to replace what is there.
+        workdir, observer: The work folder, by default `$SEASTATE_WORKDIR` or `runs`; and who gets notes and progress.
     """
     if not isinstance(n, Integral) or not 1 <= n <= MAX_RECORDS:
-        raise InputError(f"-n is {n}. Ask for 1 to {MAX_RECORDS:,} records, as a whole number.")
+        raise InputError(f"`n` is {n}. Ask for 1 to {MAX_RECORDS:,} records, as a whole number.")
     if output and Path(output).suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"{output}: a dataset is a Zarr store. Name it X.zarr; xarray converts it.")
     check_device(device, here=not scheduler)

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from seastate_core.backend import Arrays, Backend
+from seastate_core.compute.backend import Arrays, Backend
+from seastate_core.compute.devices import Placed
+from seastate_core.compute.parallel import spans
 from seastate_core.datasets.source import Source
 from seastate_core.features.base import Features, Motions, compute_all
 from seastate_core.observer import SILENT, Observer
-from seastate_core.parallel import spans
-from seastate_core.placement import Placed
 from seastate_core.quantities import ROWS
 from seastate_core.simulation.records import Loaded, Records
 

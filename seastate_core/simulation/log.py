@@ -1,20 +1,21 @@
 """Simulating one record, as a motion sensor would log it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from seastate_core.arguments import refuses_lists
 from seastate_core.errors import InputError
-from seastate_core.outputs import PathLike, check_free, staged
 from seastate_core.quantities import ROWS, TARGETS
+from seastate_core.simulation.presets import load_sea
 from seastate_core.simulation.records import Records
 from seastate_core.simulation.sources import make_source
+from seastate_core.storage.outputs import PathLike, check_free, staged
 from seastate_core.vessels.vessel import Vessel, load_vessel
-from seastate_core.waves.presets import load_sea
 from seastate_core.waves.sea import Sea
 
 # What stands for a range of the sea that the caller does not pin.
@@ -51,22 +52,43 @@ def _write(frame: pd.DataFrame, path: Path) -> None:
             file.write(row * len(rows) % tuple(rows.ravel().tolist()))
 
 
+@refuses_lists
 def simulate_log(
     vessel: Vessel | PathLike,
     *,
     sea: Sea | PathLike | None = None,
+    hs: float | None = None,
+    tp: float | None = None,
+    t1: float | None = None,
+    omega_p: float | None = None,
+    wave_heading: float | None = None,
+    gamma: float | None = None,
+    spreading: float | None = None,
+    speed: float | str | None = None,
+    depth: float | None = None,
+    duration: float | str | None = None,
+    rate: float | None = None,
+    sensor: Mapping[str, float] | None = None,
     seed: int | None = None,
     motions: Sequence[str] = (),
     heading: float = 0.0,
     output: PathLike | None = None,
     overwrite: bool = False,
-    **values: Any,
 ) -> pd.DataFrame:
-    """One record in a motion sensor's signs, written as CSV if there is an `output`.
+    """One record in a motion sensor's signs. The frame's `attrs` hold the seed and the true sea state.
 
-    `values` pin fields of the sea, as in `hs=2, tp=8, wave_heading=150, speed=1, duration=1200, rate=10`.
-    `heading` is the vessel's compass heading in degrees. The frame's `attrs` hold the seed and the true sea state.
+    Args:
+        vessel: A `Vessel`, a preset (`usv`, `yukun`, `buoy`), a vessel file or a RAO file.
+        sea: A `Sea`, a preset, a sea file or a file of spectra. The default is the vessel's paper, or else `open`.
+        hs, tp, t1, omega_p: Pin the significant wave height in m, and a period in s or the peak frequency in rad/s.
+        wave_heading, heading: The waves', 180 in head seas, and the vessel's on the compass, both in degrees.
+        gamma, spreading: JONSWAP's peakedness; the s of cos^2s spreading, which is infinite for long crests.
+        speed, depth, duration, rate: In m/s, or as "5kn"; in m; in s, or as "20min"; in Hz.
+        sensor, motions: Its noise, as in a sea file; and which of the six, by default heave, roll and pitch.
+        seed: Makes the run repeatable. The default is a fresh one, which is stored.
+        output, overwrite: A CSV file to write as well; and whether to replace what is there.
     """
+    pins = {name: value for name, value in locals().items() if name in Sea.model_fields and value is not None}
     if output:
         check_free(Path(output), overwrite=overwrite)
     if not 0 <= heading <= 360:
@@ -74,7 +96,7 @@ def simulate_log(
     vessel = load_vessel(vessel)
     loaded, users_own = load_sea(sea, vessel), isinstance(sea, Sea) or str(sea).lower().endswith(".toml")
     defaults = {"duration": loaded.duration} | ({} if users_own else _plain(loaded))
-    pinned = loaded.replace(**(defaults | values | {"perturb_response": False}))
+    pinned = loaded.replace(**(defaults | pins | {"perturb_response": False}))
     if sea is None and pinned.share_in_band < _LEAST_IN_BAND:
         pinned = pinned.replace(band=None)
     records = Records(make_source(vessel, pinned, seed, motions), range(1), alone=True)

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seastate_core.backend import CPU, Backend
+from seastate_core.compute.backend import CPU, Backend
+from seastate_core.compute.draws import between, uniforms
+from seastate_core.compute.parallel import spans
 from seastate_core.datasets.source import Source
-from seastate_core.draws import between, uniforms
-from seastate_core.parallel import spans
 from seastate_core.quantities import MOTIONS, rows_for
-from seastate_core.simulation.synthesis import Synthesis
-from seastate_core.vessels.response import Response
-from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.responses.base import Response
+from seastate_core.vessels.responses.raos import response_of
 from seastate_core.waves.climate import Climate, MeasuredSeas, climate_of
 from seastate_core.waves.components import Waves
+from seastate_core.waves.sea import Sea
 from seastate_core.waves.systems import Systems
-from seastate_kernels import counter, sensor
+from seastate_kernels import counter, sensor, superposition, upsampling
 from seastate_kernels.jit import Array
 
 # Relative noise and drift are drawn in equal ratios from this share of the sea's figure up to the figure.
@@ -25,6 +25,30 @@ _QUIETEST = 0.02
 _DRIFT_CORNERS = (0.02, 0.12)
 # A hull that hardly feels the main waves moves with the few from other sides. With fewer, those show as lines.
 _FEWEST_ALONE = 50_000
+
+
+class Synthesis:
+    """Collects sinusoids of three motions for some records."""
+
+    def __init__(self, sea: Sea, records: int, on: Backend) -> None:
+        self._factor, self._on = sea.decimation, on
+        self._rate, self._samples, self._lead = sea.rate / self._factor, sea.samples // self._factor, 0
+        if self._factor > 1:
+            self._samples, self._lead = self._samples + upsampling.TAPS, upsampling.LEAD
+        self._spectra = on[superposition.empty_spectra](records, self._samples)
+
+    def add(self, starts: Array, omega: Array, motions: Array) -> None:
+        middle = self._samples // 2 - self._lead
+        self._on[superposition.spread](starts, omega, motions, self._rate, middle, self._spectra)
+
+    def finish(self, series: Array) -> None:
+        """Fill the contiguous `series` (3, record, time) with the sums."""
+        on, rows = self._on, 3 * series.shape[1]
+        coarse = series if self._factor == 1 else on.empty((3, rows // 3, self._samples))
+        on[superposition.synthesize](self._spectra, superposition.plan(self._samples)[1], coarse)
+        if self._factor > 1:
+            fine = series.reshape(rows, -1, self._factor)
+            on[upsampling.upsample](coarse.reshape(rows, -1), upsampling.taps(self._factor), fine)
 
 
 class Loaded(NamedTuple):
@@ -36,11 +60,6 @@ class Loaded(NamedTuple):
     @classmethod
     def of(cls, source: Source) -> "Loaded":
         return cls(response_of(source.vessel), climate_of(source.sea.spectra) if source.sea.spectra else None)
-
-
-def deviations(starts: Array, motions: Array) -> Array:
-    """The standard deviation (record, motion) of each sum of sinusoids."""
-    return np.asarray(np.sqrt(np.add.reduceat(np.square(motions.view(np.float32)), 2 * starts[:-1], axis=1).T / 2))
 
 
 class Records:
@@ -75,11 +94,7 @@ class Records:
         self._noise = np.tile([sea.sensor.heave_noise_m, *tilt_noise], (len(self._drawn), 1))
 
     def labels(self) -> dict[str, Array]:
-        labels = self.waves.labels() | {
-            "speed": self.speed,
-            "window": self.window,
-            "bandwidth": self.bandwidth,
-        }
+        labels = self.waves.labels() | {"speed": self.speed, "window": self.window, "bandwidth": self.bandwidth}
         first = self.records.start - self._drawn.start
         return {name: values[first : first + len(self.records)] for name, values in labels.items()}
 
@@ -93,7 +108,7 @@ class Records:
     def _series(self, rows: slice) -> Array:
         on, sea, count = self._on, self.source.sea, rows.stop - rows.start
         waves, errors = self.waves.components(rows, on), None if self._errors is None else self._errors[rows]
-        omega_e, motions = self._response.answer(
+        omega_e, motions = self._response.evaluate(
             waves, speed=self.speed[rows], depth=sea.depth, hulls=self._hulls[rows], errors=errors, rows=self._rows,
             on=on,
         )  # fmt: skip
@@ -102,7 +117,7 @@ class Records:
             three, synthesis = motions[first : first + 3], Synthesis(sea, count, on)
             synthesis.add(waves.starts, omega_e, three)
             if first == 0 and (sea.sensor.relative_noise or sea.sensor.relative_drift):
-                deviation = on[deviations](waves.starts, three)
+                deviation = on[sensor.deviations](waves.starts, three)
                 self._add_drift(rows, deviation, synthesis)
                 noise = on.put(on[np.hypot](on.put(noise), on.put(self._noise_share[rows]) * deviation))
             synthesis.finish(series[first : first + 3])

@@ -10,21 +10,21 @@ from typing import Literal
 
 from pydantic import Field
 
-from seastate_core.cluster import connect
+from seastate_core.compute.cluster import connect
+from seastate_core.compute.parallel import threads
+from seastate_core.compute.workers import process_pool
 from seastate_core.datasets.features import add_features
 from seastate_core.datasets.writer import bytes_a_record
 from seastate_core.errors import InputError
 from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.learning.devices import choose_device, use_threads
-from seastate_core.learning.jobs import Job, run_jobs
+from seastate_core.learning.training.jobs import Job, run_jobs
 from seastate_core.observer import SILENT, Observer
-from seastate_core.outputs import require_room
-from seastate_core.parallel import threads
 from seastate_core.settings import Settings
 from seastate_core.simulation.dataset import simulate
+from seastate_core.storage.outputs import require_room
 from seastate_core.vessels.vessel import Vessel
 from seastate_core.waves.sea import Sea
-from seastate_core.workers import process_pool
 
 # A folder for models, and the jobs that train together to fill it.
 Task = tuple[Path, Sequence[Job]]
@@ -61,7 +61,7 @@ class Bench:
         a_record = bytes_a_record(FeatureSet(list(KINDS), sea).variables) + series * 3 * 4 * sea.samples
         needed = records * a_record + networks * _NETWORK_BYTES + _INPUT_BYTES * (not self.plan.quick)
         held = sum(each.stat().st_size for each in self.folder.rglob("*") if each.is_file())
-        require_room(self.folder, needed - held, "Free some, or name another disk with -o.")
+        require_room(self.folder, needed - held, "Free some, or name another disk with `output`.")
 
     def dataset(self, name: str, vessel: Vessel, sea: Sea, n: int, *, series: bool) -> Path:
         path = self.folder / f"{name}.zarr"

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from seastate_core.arguments import refuses_lists
 from seastate_core.errors import InputError, require_one_of
 from seastate_core.learning.devices import choose_device
 from seastate_core.observer import SILENT, Observer
-from seastate_core.outputs import PathLike, claimed, staged, work_folder
-from seastate_core.reports import usv_study, yukun_study
 from seastate_core.reports.page import write_page
 from seastate_core.settings import check_format, choose_seed
-from seastate_core.studies import usv, yukun
+from seastate_core.storage.outputs import PathLike, claimed, staged, work_folder
 from seastate_core.studies.bench import Bench, Plan
+from seastate_core.studies.usv import page as usv_study
+from seastate_core.studies.usv import run as usv
+from seastate_core.studies.yukun import page as yukun_study
+from seastate_core.studies.yukun import run as yukun
 
 _STUDIES: dict[str, Any] = {"usv": (usv.run, usv_study.page), "yukun": (yukun.run, yukun_study.page)}
 _PLAN, _FORMAT_VERSION = "plan.json", 1
@@ -37,7 +40,7 @@ def _read_plan(path: Path) -> Plan:
     try:
         values = dict(json.loads(path.read_bytes()))
     except (RecursionError, TypeError, ValueError):
-        raise InputError(f"{path}: is not a study's plan. Name another folder with -o.") from None
+        raise InputError(f"{path}: is not a study's plan. Name another folder with `output`.") from None
     check_format(values.pop("format_version", 1), _FORMAT_VERSION, path)
     return Plan.parse(values, path)
 
@@ -48,15 +51,16 @@ def _plan(folder: Path, asked: dict[str, Any], defaults: dict[str, Any]) -> Plan
     if (folder / _PLAN).is_file():
         plan = _read_plan(folder / _PLAN)
         if other := [f"{key} {getattr(plan, key)}" for key, value in given.items() if getattr(plan, key) != value]:
-            raise InputError(f"{folder}: holds a study with {', '.join(other)}. Name another folder with -o.")
+            raise InputError(f"{folder}: holds a study with {', '.join(other)}. Name another folder with `output`.")
         return plan
     if folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
-        raise InputError(f"{folder}: exists and holds no study. Name another folder with -o.")
+        raise InputError(f"{folder}: exists and holds no study. Name another folder with `output`.")
     plan = Plan.parse(defaults | given, "Options")
     _write_json(folder / _PLAN, {"format_version": _FORMAT_VERSION, **plan.model_dump()})
     return plan
 
 
+@refuses_lists
 def study(
     name: str,
     *,
@@ -70,14 +74,20 @@ def study(
     workdir: PathLike | None = None,
     observer: Observer = SILENT,
 ) -> Report:
-    """Reproduce the paper `usv` or `yukun` in a folder, and write a report there. The same call resumes after a break.
+    """Reproduce a paper in a folder, and write a report there. After a break, the same call carries on.
 
-    Yu Kun's networks see `whole_records` on a GPU, and stretches of them on a CPU. `search` is the number of points of
-    that paper's grid to try for each architecture.
+    Args:
+        name, quick: "usv" or "yukun"; and whether to take a tiny size, which only shows that it runs.
+        whole_records: Whether Yu Kun's networks see whole records, as they do by default on a GPU, or stretches.
+        search: How many points of that paper's grid to try for each architecture.
+        seed: Makes the run repeatable. The default is a fresh one, which is stored.
+        device, scheduler: "auto", "cpu" or "cuda"; and a Dask scheduler's address, or "local", to share the work.
+        output: The folder. The default is `study-NAME` in the work folder.
+        workdir, observer: The work folder, by default `$SEASTATE_WORKDIR` or `runs`; and who gets notes and progress.
     """
     require_one_of("a study", name, _STUDIES)
     if name == "usv" and (search or whole_records is not None):
-        raise InputError("--search, --whole-records and --stretches go with the yukun study.")
+        raise InputError("`search` and `whole_records` go with the yukun study.")
     folder = (Path(output) if output else work_folder(workdir) / f"study-{name}{'-quick' * quick}").resolve()
     defaults = {"whole_records": choose_device(device).type == "cuda", "seed": choose_seed(seed)}
     asked = {"name": name, "quick": quick, "whole_records": whole_records, "search": search, "seed": seed}
@@ -89,5 +99,7 @@ def study(
         observer.note("Writing the report")
         values, figures = page(results), results.figures()
         _write_json(folder / "results.json", figures)
-        write_page(f"{name}_study.html", folder / "report.html", overwrite=True, plan=plan, **values)
+        write_page(
+            f"{name}_study.html", folder / "report.html", overwrite=True, package=__package__, plan=plan, **values
+        )
     return Report(folder / "report.html", values["summary"], figures)

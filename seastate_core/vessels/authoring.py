@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from seastate_core.arguments import refuses_lists
 from seastate_core.errors import InputError
 from seastate_core.observer import SILENT, Observer
-from seastate_core.outputs import PathLike, fresh_path, staged
+from seastate_core.storage.outputs import PathLike, fresh_path, staged
 from seastate_core.vessels.vessel import Vessel, load_vessel
 
 # Each key with what stands for it where it is not given, and its meaning.
@@ -82,8 +83,45 @@ def _write(values: Mapping[str, Any], path: Path, heading: str) -> None:
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def new_vessel(path: PathLike, *, raos: PathLike | None = None, overwrite: bool = False, **particulars: Any) -> Path:
-    """Write a commented vessel file with the `particulars` and the RAO file `raos`, or else with an example's."""
+@refuses_lists
+def new_vessel(
+    path: PathLike,
+    *,
+    length: float | None = None,
+    breadth: float | None = None,
+    draught: float | None = None,
+    mass: float | None = None,
+    block_coefficient: float | None = None,
+    roll_period: float | None = None,
+    gm: float | None = None,
+    raos: PathLike | None = None,
+    name: str | None = None,
+    waterplane_coefficient: float | None = None,
+    kg: float | None = None,
+    roll_gyradius: float | None = None,
+    pitch_gyradius: float | None = None,
+    roll_damping: float | None = None,
+    quadratic_roll_damping: float | None = None,
+    roll_model: str | None = None,
+    moored: bool | None = None,
+    sensor: Mapping[str, Any] | None = None,
+    log: Mapping[str, Any] | None = None,
+    response: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write a commented vessel file, and return its path. With no numbers and no RAOs, it holds an example's.
+
+    Args:
+        path, overwrite: Where to write, and whether to replace what is there.
+        length, breadth, draught: In m, at the waterline.
+        mass, block_coefficient: One of them: in kg, or the displaced volume over that of the box.
+        roll_period, gm: One of them: in s, or the metacentric height in m.
+        raos: A solver's RAO file. With it, the rest is optional.
+        kg, roll_gyradius, pitch_gyradius, waterplane_coefficient: In m; and the waterplane's area over the box's.
+        roll_damping, quadratic_roll_damping: As a share of critical damping, and in 1/rad.
+        name, roll_model, moored, sensor, log, response: As in a vessel file. The last three are its tables.
+    """
+    particulars = {key: value for key, value in locals().items() if key in Vessel.model_fields and value is not None}
     path = Path(path) if Path(path).suffix.lower() == ".toml" else Path(f"{path}.toml")
     if raos is not None:
         if not Path(raos).exists():
@@ -98,20 +136,27 @@ def new_vessel(path: PathLike, *, raos: PathLike | None = None, overwrite: bool 
     return path
 
 
+@refuses_lists
 def write_table(vessel: Vessel | PathLike, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write the vessel's table, whatever its format, as a plain CSV file in the toolbox's conventions."""
+    """Write the vessel's table, whatever its format, as a plain CSV file in the toolbox's conventions.
+
+    Args:
+        vessel: A `Vessel`, a preset (`usv`, `yukun`, `buoy`), a vessel file or a RAO file.
+        path, overwrite: Where to write, and whether to replace what is there.
+    """
     from seastate_core.vessels.formats.plain import write_plain
-    from seastate_core.vessels.responses import response_of
-    from seastate_core.vessels.tabulated import Tabulated
+    from seastate_core.vessels.responses.raos import response_of
+    from seastate_core.vessels.responses.tabulated import Tabulated
 
     response = response_of(load_vessel(vessel))
     if not isinstance(response, Tabulated):
-        raise InputError(f"{response.vessel.name}: has no table. Make one with `seastate vessel solve`.")
+        raise InputError(f"{response.vessel.name}: has no table. Make one with `seastate.solve`.")
     given = {key: size for key in ("length", "breadth", "draught") if (size := getattr(response.vessel, key))}
     with staged(Path(path), overwrite=overwrite) as draft:
         write_plain(replace(response.table, **given), draft)
 
 
+@refuses_lists
 def solve(
     vessel: Vessel | PathLike,
     *,
@@ -124,8 +169,11 @@ def solve(
 ) -> Path:
     """Solve the vessel's responses with Capytaine, and return a path that serves as a vessel.
 
-    That is the table itself if `output` is X.csv. Otherwise it is a copy of the vessel file that names the
-    table, in a new folder with it.
+    Args:
+        vessel: A `Vessel`, a preset (`usv`, `yukun`, `buoy`), a vessel file or a RAO file.
+        mesh, depth: The hull's file, by default a stand-in from its dimensions; and the water's in m, by default deep.
+        output, overwrite: X.csv for the table alone, else it gets a folder with a vessel file; whether to replace it.
+        workdir, observer: The work folder, by default `$SEASTATE_WORKDIR` or `runs`; and who gets notes and progress.
     """
     from seastate_core.vessels.bem.solve import solve_table
     from seastate_core.vessels.formats.plain import write_plain

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from seastate_core.quantities import MOTIONS
-from seastate_core.vessels.closed_form import WIDEST
-from seastate_core.vessels.long_waves import long_wave_ratios
-from seastate_core.vessels.response import Response
-from seastate_core.vessels.responses import response_of
-from seastate_core.vessels.tabulated import Tabulated
+from seastate_core.vessels.responses.base import Response
+from seastate_core.vessels.responses.closed_form import WIDEST
+from seastate_core.vessels.responses.raos import response_of
+from seastate_core.vessels.responses.tabulated import Tabulated
+from seastate_core.vessels.tables.long_waves import long_wave_ratios
 from seastate_core.vessels.vessel import Vessel
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
@@ -109,7 +109,7 @@ def _limits(response: Response) -> list[str]:
             f"The closed form is good for {shortest}, and too small in shorter ones. `vessel solve` does better."
         )
         limits.append(f"Speeds up to {fastest:.3g} m/s, a Froude number of {_FROUDE_LIMIT}.")
-        if response.hull[1] > WIDEST * response.hull[2]:
+        if response.hull.effective_breadth > WIDEST * response.hull.draught:
             limits.append("A hull this wide and shallow is beyond the closed form, and needs `vessel solve`.")
     return limits
 

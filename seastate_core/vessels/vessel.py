@@ -3,16 +3,19 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from seastate_core.arguments import refuses_lists
 from seastate_core.errors import InputError
-from seastate_core.logs.options import LogOptions
-from seastate_core.outputs import PathLike
 from seastate_core.quantities import LARGEST, SMALLEST, listed
 from seastate_core.settings import AnyCase, Settings
-from seastate_core.vessels.formats.options import RaoFile, TableOptions
+from seastate_core.storage.outputs import PathLike
+from seastate_core.storage.reading import read_toml
+from seastate_core.vessels.formats.options import TableOptions
+from seastate_core.vessels.formats.registry import RaoFile
+from seastate_core.vessels.log_conventions import LogConventions
 from seastate_kernels.constants import GRAVITY
 
 WATER_DENSITY = 1025.0
@@ -31,6 +34,16 @@ Angle = Annotated[float, Field(ge=-360, le=360)]
 def usual_waterplane(block_coefficient: float) -> float:
     """Schneekluth's waterplane coefficient for ordinary sections. It gives a box for a block coefficient of 1."""
     return (1 + 2 * block_coefficient) / 3
+
+
+class Hull(NamedTuple):
+    """What the closed form takes, in m and s. The `effective_breadth` is the breadth times the block coefficient."""
+
+    length: float
+    effective_breadth: float
+    draught: float
+    roll_period: float
+    roll_damping: float
 
 
 class ResponseSource(TableOptions):
@@ -61,7 +74,12 @@ class Mounting(Settings):
 
 
 class Vessel(Settings):
-    """In SI units. Without a table it needs `mass` or `block_coefficient`, and `gm` or `roll_period`."""
+    """The keys of a vessel file. Without a table it needs `mass` or `block_coefficient`, and `gm` or `roll_period`.
+
+    In m: `length`, `breadth`, `draught`, `gm`, `kg`, `roll_gyradius`, `pitch_gyradius`. `mass` is in kg, `roll_period`
+    in s and `quadratic_roll_damping` in 1/rad. `waterplane_coefficient` and `roll_damping`, of critical, are shares.
+    The manual's page on vessels has `name`, `roll_model`, `moored`, and the tables `response`, `sensor` and `log`.
+    """
 
     name: str = Field(min_length=1, max_length=200, coerce_numbers_to_str=True)
     length: Length | None = None
@@ -81,7 +99,7 @@ class Vessel(Settings):
     moored: bool = False
     response: ResponseSource = ResponseSource()
     sensor: Mounting = Mounting()
-    log: LogOptions = LogOptions()
+    log: LogConventions = LogConventions()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -141,26 +159,28 @@ class Vessel(Settings):
         return self.mass or (self.block_coefficient or 0) * self._box_mass
 
     @property
-    def hull(self) -> tuple[float, float, float, float, float]:
-        """Length, effective breadth, draught, roll period and roll damping, as the closed form takes them."""
+    def hull(self) -> Hull:
         if self.follows_surface:
-            return 0.0, 0.0, 0.0, 0.0, 0.0
+            return Hull(0.0, 0.0, 0.0, 0.0, 0.0)
         assert self.length and self.breadth and self.draught and self.fullness
         roll_period = self.roll_period
         if roll_period is None:
             assert self.gm
             gyradius = self.roll_gyradius or ROLL_GYRADIUS_SHARE * self.breadth
             roll_period = math.tau * gyradius * math.sqrt((1 + _ADDED_ROLL_INERTIA) / (GRAVITY * self.gm))
-        return self.length, self.fullness * self.breadth, self.draught, roll_period, self.roll_damping or _ROLL_DAMPING
+        damping = self.roll_damping or _ROLL_DAMPING
+        return Hull(self.length, self.fullness * self.breadth, self.draught, roll_period, damping)
 
 
+@refuses_lists
 def load_vessel(
     vessel: Vessel | PathLike, *, roll_damping: float | None = None, position: Sequence[float] | str | None = None
 ) -> Vessel:
-    """A vessel from a preset's name (`usv`, `yukun`, `buoy`), a TOML file or a RAO file.
+    """A vessel, with its particulars checked.
 
-    `roll_damping`, as a share of critical damping, and the sensor's `position`, as in "12,0,3", take the place of the
-    vessel's own.
+    Args:
+        vessel: A `Vessel`, a preset (`usv`, `yukun`, `buoy`), a vessel file or a RAO file.
+        position, roll_damping: In place of the vessel's: m forward, to port and up; and a share of critical damping.
     """
     if not isinstance(vessel, Vessel):
         presets = {path.stem: path for path in sorted(_PRESETS.glob("*.toml"))}
@@ -170,7 +190,8 @@ def load_vessel(
                 f"{vessel}: no such vessel. Give a vessel file, a RAO file, or one of {', '.join(presets)}."
             )
         table = {"name": path.resolve().stem, "response": {"file": path}}
-        vessel = Vessel.from_toml(path) if path.suffix.lower() == ".toml" else Vessel.parse(table, path)
+        is_toml = path.suffix.lower() == ".toml"
+        vessel = Vessel.parse(read_toml(path), path, path.parent) if is_toml else Vessel.parse(table, path)
     if position is not None:
         place = listed(position) if isinstance(position, str) else list(position)
         if len(place) != 3:
@@ -180,5 +201,5 @@ def load_vessel(
     if roll_damping is None:
         return vessel
     if vessel.response.file and not vessel.response.file.name.lower().endswith(".nc"):
-        raise InputError(f"{vessel.name}: its table holds motions, with their damping already. Drop --roll-damping.")
+        raise InputError(f"{vessel.name}: its table holds motions, with their damping already. Drop `roll_damping`.")
     return Vessel.parse({**dict(vessel), "roll_damping": roll_damping}, vessel.name)

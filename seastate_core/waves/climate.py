@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from seastate_core.backend import CPU, Backend
-from seastate_core.draws import between, uniforms
+from seastate_core.compute.backend import CPU, Backend
+from seastate_core.compute.draws import between, uniforms
 from seastate_core.errors import InputError
-from seastate_core.files import DataFile
+from seastate_core.storage.reading import DataFile
 from seastate_core.waves.components import COMPONENTS_A_BIN, MOST_COMPONENTS, Components, labels_of
 from seastate_core.waves.sea import Sea
 from seastate_core.waves.spectra_files import read_spectra
@@ -56,8 +56,8 @@ class Climate:
             raise InputError(f"{place}: its highest sea is {hs.max(initial=0):.3g} m. Check its place and its units.")
         variance, totals = variance[hs >= _LOWEST_HS], totals[hs >= _LOWEST_HS]
         self.moments, self.peaks = totals @ weights, omega[totals[:, 1:-1].argmax(axis=1)]
-        arrows = np.diff(np.exp(1j * self.edges)) / (1j * widths)
-        self.arrows = (weights[:, 0].astype(np.float32) @ variance) @ arrows / self.moments[:, 0]
+        first_moments = np.diff(np.exp(1j * self.edges)) / (1j * widths)
+        self.first_moments = (weights[:, 0].astype(np.float32) @ variance) @ first_moments / self.moments[:, 0]
         self.cumulative = np.pad(variance.cumsum(axis=2), ((0, 0), (0, 0), (1, 0)))
 
 
@@ -73,7 +73,7 @@ class MeasuredSeas:
         self.climate, self.sea, self.seed, self.records = climate, sea, seed, records
         pick, height, frequency, heading = uniforms(seed, records, counter.SEA, 4)
         self.picks = (pick * len(climate.peaks)).astype(np.int64)
-        turn = np.radians(between(*sea.wave_heading, heading)) - np.angle(climate.arrows[self.picks])
+        turn = np.radians(between(*sea.wave_heading, heading)) - np.angle(climate.first_moments[self.picks])
         scales = [between(1 / (1 + sea.variation), 1 + sea.variation, u, log=True) for u in (height, frequency)]
         self.changes = np.stack([*scales, turn], axis=1)
         bins = np.ptp(climate.nodes) * scales[1] * sea.duration / (2 * np.pi)
@@ -83,8 +83,11 @@ class MeasuredSeas:
     def labels(self) -> dict[str, Array]:
         climate, (height, frequency, turn) = self.climate, self.changes.T
         moments = climate.moments[self.picks] * height[:, None] ** 2 * frequency[:, None] ** np.arange(3)
-        arrows, peaks = climate.arrows[self.picks] * np.exp(1j * turn), climate.peaks[self.picks] * frequency
-        return labels_of(moments, arrows, peaks) | {"spectrum": self.picks}
+        first_moments, peaks = (
+            climate.first_moments[self.picks] * np.exp(1j * turn),
+            climate.peaks[self.picks] * frequency,
+        )
+        return labels_of(moments, first_moments, peaks) | {"spectrum": self.picks}
 
     def components(self, rows: slice, on: Backend = CPU) -> Components:
         climate, components = self.climate, Components.empty(self.counts[rows], on)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from seastate_core.backend import CPU, Backend
+from seastate_core.compute.backend import CPU, Backend
 from seastate_kernels import dispersion
 from seastate_kernels.jit import Array
 
@@ -70,7 +70,7 @@ def shortening(omega: Array, depth: float | None, on: Backend = CPU) -> Array:
     return ratio
 
 
-def labels_of(moments: Array, arrow: Array, omega_p: Array) -> dict[str, Array]:
+def labels_of(moments: Array, first_moment: Array, omega_p: Array) -> dict[str, Array]:
     """Labels from `moments` (record, 3) and the mean of exp(i heading) over the variance. Angles are in degrees."""
     m0, m1, m2 = moments.T
     return {
@@ -79,6 +79,6 @@ def labels_of(moments: Array, arrow: Array, omega_p: Array) -> dict[str, Array]:
         "t1": 2 * np.pi * m0 / m1,
         "tz": 2 * np.pi * np.sqrt(m0 / m2),
         "omega_p": omega_p,
-        "wave_heading": np.angle(arrow, deg=True).round(9) % 360,
-        "spread": np.degrees(np.sqrt(2 * (1 - np.abs(arrow).round(12)))),
+        "wave_heading": np.angle(first_moment, deg=True).round(9) % 360,
+        "spread": np.degrees(np.sqrt(2 * (1 - np.abs(first_moment).round(12)))),
     }

@@ -35,6 +35,7 @@ def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
 
 # The two ends of a range to draw from, or one number.
 Range = Annotated[tuple[Number, Number], BeforeValidator(_pair), AfterValidator(_ascending)]
+_LongCrested = BeforeValidator(lambda value: None if isinstance(value, float) and value == math.inf else value)
 Period = Annotated[float, Field(ge=0.5, le=40)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Deviation = Annotated[float, Field(ge=0, le=10)]
@@ -74,7 +75,7 @@ class WaveSystem(Settings):
     gamma: Range[Annotated[float, Field(ge=1, le=20)]] = (1, 1)
     tail: Range[Annotated[float, Field(ge=3.5, le=50)]] = (5, 5)
     wave_heading: Range[Annotated[float, Field(ge=-360, le=360)]] = (0, 360)
-    spreading: Range[Annotated[float, Field(ge=0.1, le=1000)]] | None = None
+    spreading: Annotated[Range[Annotated[float, Field(ge=0.1, le=1000)]] | None, _LongCrested] = None
 
     def _needs(self) -> tuple[bool, bool]:
         """Whether it takes a height, and a period."""
@@ -101,7 +102,11 @@ class WaveSystem(Settings):
 
 
 class Sea(WaveSystem):
-    """Ranges to draw each record's sea from. Each of `add` is a further system on top of it."""
+    """The keys of a sea file: ranges (low, high) to draw each record's sea from. `add` has further systems on top.
+
+    In m: `hs`, `depth`. In s: `tp`, `t1`, `duration`, `shortest_window`. In Hz: `rate`, `lowest_rate`. `omega_p` is in
+    rad/s, `wave_heading` in degrees and `speed` in m/s. The manual's page on simulating has the keys with no unit.
+    """
 
     name: str = Field(min_length=1, max_length=200, coerce_numbers_to_str=True)
     spectrum: Annotated[Literal["jonswap", "torsethaugen", "ochi-hubble"], AnyCase] = "jonswap"

@@ -11,8 +11,7 @@ import numpy as np
 
 from seastate_core.errors import InputError
 from seastate_core.extras import require
-from seastate_core.files import DataFile
-from seastate_core.reading import MEGABYTE, read_lines, read_netcdf
+from seastate_core.storage.reading import MEGABYTE, DataFile, read_lines, read_netcdf, readable_as
 from seastate_kernels.jit import Array
 
 MOST_VALUES = 200_000_000
@@ -104,19 +103,13 @@ def read_spectra(path: Path) -> tuple[Array, Array, Array]:
     The densities are on (spectrum, frequency, direction), over all of the file's times and places.
     """
     wavespectra = require("wavespectra", extra="spectra")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            spectra = (_from_netcdf(path) if path.suffix.lower() == ".nc" else _from_text(wavespectra, path)).efth
-            if spectra.sizes.get("dir", 1) < 4:
-                raise InputError(f"{path}: has no directions. Give directional spectra.")
-            density = np.asarray(spectra.transpose(..., "freq", "dir"), np.float32)
-            density = density.reshape(-1, *density.shape[-2:]) * np.float32(180 / np.pi / (2 * np.pi))
-            hertz, degrees = np.asarray(spectra["freq"], float), np.asarray(spectra["dir"], float)
-    except InputError:
-        raise
-    except Exception as error:
-        # The readers fail in many ways on a damaged file.
-        raise InputError(f"{path}: cannot be read as spectra, and may be cut short: {str(error)[:200]}") from None
+    with readable_as("spectra", path, "Copy it again."), warnings.catch_warnings(action="ignore"):
+        spectra = (_from_netcdf(path) if path.suffix.lower() == ".nc" else _from_text(wavespectra, path)).efth
+        if spectra.sizes.get("dir", 1) < 4:
+            raise InputError(f"{path}: has no directions. Give directional spectra.")
+        density = np.asarray(spectra.transpose(..., "freq", "dir"), np.float32)
+        density = density.reshape(-1, *density.shape[-2:]) * np.float32(180 / np.pi / (2 * np.pi))
+        hertz, degrees = np.asarray(spectra["freq"], float), np.asarray(spectra["dir"], float)
     if not (np.unique(hertz).size > 1 and np.all((hertz >= 0) & (hertz < _HIGHEST)) and np.all(abs(degrees) <= 720)):
         raise InputError(f"{path}: its frequencies or directions are not those of waves. Check its axes and units.")
     return 2 * np.pi * hertz, np.radians(degrees), density

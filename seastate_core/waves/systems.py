@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from seastate_core.backend import CPU, Backend
-from seastate_core.draws import between, uniforms
+from seastate_core.compute.backend import CPU, Backend
+from seastate_core.compute.draws import between, uniforms
 from seastate_core.waves.components import COMPONENTS_A_BIN, MOST_COMPONENTS, Components, labels_of
 from seastate_core.waves.sea import Sea, WaveSystem
-from seastate_core.waves.two_peaks import ochi_hubble, torsethaugen
 from seastate_kernels import counter, waves
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
 from seastate_kernels.waves import COLUMNS, DEPTH, GAMMA, HEADING, LEVEL, OMEGA_P, RIPPLES, SPREADING, TAIL
 
+# The hs, ωp, γ and tail of one system of a two-peaked spectrum.
+Parameters = tuple[Array, Array, Array | float, Array | float]
 # Without a band, frequencies cover these multiples of the peak's. In deep water that is 99.8% of the variance.
 SPAN = np.array([0.55, 8.0])
 _FEWEST_COMPONENTS = 256
@@ -21,6 +22,29 @@ _FEWEST_TURNS, _MOST_TURNS = np.array([0.3, 1.2]), np.array([1.2, 4.0])
 _STEEPENING = 10
 # A record's first draw makes it a textbook sea below the first of these, and fully irregular above the second.
 _TEXTBOOK = (0.4, 0.6)
+
+
+def torsethaugen(hs: Array, omega_p: Array) -> tuple[Parameters, Parameters]:
+    """The simplified Torsethaugen spectrum: a wind sea with some swell, or a swell with some wind sea."""
+    tp, developed = 2 * np.pi / omega_p, 6.6 * np.cbrt(hs)
+    windy = tp <= developed
+    young = np.clip((developed - tp) / (developed - 2 * np.sqrt(hs)), 0, 1)
+    old = np.clip((tp - developed) / (25 - developed), 0, 1)
+    share = np.where(windy, 0.7 + 0.3 * np.exp(-((young / 0.5) ** 2)), 0.6 + 0.4 * np.exp(-((old / 0.3) ** 2)))
+    steepness = 2 * np.pi * np.where(windy, share * hs / tp**2, hs / developed**2) / GRAVITY
+    gamma = np.maximum(35 * steepness ** (6 / 7) * (1 + 6 * old), 1)
+    rest = np.sqrt(np.maximum(1 - share**2, 0)) * hs
+    other_tp = np.where(windy, developed + 2, np.maximum(6.6 * np.cbrt(rest), 1))
+    return (share * hs, omega_p, gamma, 4.0), (rest, 2 * np.pi / other_tp, 1.0, 4.0)
+
+
+def ochi_hubble(hs: Array) -> tuple[Parameters, Parameters]:
+    """The most probable member of Ochi and Hubble's family. A system of shape λ has γ = 1 and a tail of 4λ + 1."""
+    low, high = np.array([0.84, 0.54]) / np.hypot(0.84, 0.54)
+    return (
+        (low * hs, 0.70 * np.exp(-0.046 * hs), 1.0, 4 * 3.0 + 1),
+        (high * hs, 1.15 * np.exp(-0.039 * hs), 1.0, 4 * 1.54 * np.exp(-0.062 * hs) + 1),
+    )
 
 
 def _shape_moments(table: Array) -> Array:
@@ -129,12 +153,14 @@ class Systems:
         """Parameters of the whole spectrum, which a band may cut."""
         moments, peaks = self.moments.sum(axis=1), self.table[..., OMEGA_P]
         # The first circular moment of cos^2s is s/(s + 1).
-        arrows = self.moments[..., 0] / (1 + 1 / self.table[..., SPREADING]) * np.exp(1j * self.table[..., HEADING])
+        first_moments = (
+            self.moments[..., 0] / (1 + 1 / self.table[..., SPREADING]) * np.exp(1j * self.table[..., HEADING])
+        )
         omega_p = peaks[:, 0]
         if peaks.shape[1] > 1 or self.sea.depth or self.sea.irregularity:
             omega = (peaks[..., None] * _PEAK_SEARCH).reshape(len(peaks), -1)
             omega_p = omega[np.arange(len(peaks)), self.density(omega).argmax(axis=1)]
-        return labels_of(moments, arrows.sum(axis=1) / moments[:, 0], omega_p)
+        return labels_of(moments, first_moments.sum(axis=1) / moments[:, 0], omega_p)
 
     def components(self, rows: slice, on: Backend = CPU) -> Components:
         components = Components.empty(self.counts[rows], on)

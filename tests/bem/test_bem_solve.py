@@ -8,8 +8,7 @@ import pytest
 
 from seastate_core.errors import InputError
 from seastate_core.observer import Observer
-from seastate_core.vessels.bem.frequencies import default_frequencies
-from seastate_core.vessels.bem.solve import solve_table
+from seastate_core.vessels.bem.solve import default_frequencies, solve_table
 from seastate_core.vessels.bem.stand_in import stand_in_hull
 from seastate_core.vessels.vessel import Vessel, load_vessel
 
@@ -45,7 +44,7 @@ def test_yukun_has_the_reference_values_and_is_solved_in_silence(
 
 def test_importing_capytaine_leaves_the_callers_logging_as_it_was():
     script = (
-        "import logging; from seastate_core.vessels.bem.library import quiet_capytaine\n"
+        "import logging; from seastate_core.vessels.bem.water import quiet_capytaine\n"
         "with quiet_capytaine(): pass\n"
         "assert not logging.root.handlers and not logging.getLogger('capytaine').level"
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import seastate_core as seastate
-from seastate_core.estimation.results import as_rows
+from rows import as_rows
 
 SHIP = {"length": 105.0, "breadth": 18.0, "draught": 5.4, "mass": 5878800.0, "gm": 1.7}
 

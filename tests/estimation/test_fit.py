@@ -7,11 +7,11 @@ from scipy import signal
 import estimation as benchmark
 import estimation_cases as cases
 import seastate_core as seastate
-from seastate_core.angles import wrap_degrees
+from rows import as_rows
 from seastate_core.estimation.fit.bands import TILT, measure
 from seastate_core.estimation.fit.hulls import ShapedHull
-from seastate_core.estimation.results import as_rows
-from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.responses.raos import response_of
+from seastate_core.waves.angles import wrap_degrees
 
 
 def test_the_bands_hold_scipys_cross_spectra():

@@ -15,11 +15,9 @@ from typer.testing import CliRunner
 import seastate_core as seastate
 from seastate_cli.app import app
 from seastate_cli.commands.estimate import show_estimates
-from seastate_core.estimation.estimate import make_estimator
-from seastate_core.estimation.outcomes import estimate_log
-from seastate_core.estimation.results import Result
-from seastate_core.logs.flags import Flag
-from seastate_core.logs.options import LogOptions
+from seastate_core.estimation.outcomes import estimate_log, set_up
+from seastate_core.estimation.results.result import Result
+from seastate_core.flags import Flag
 
 
 @pytest.fixture
@@ -134,8 +132,8 @@ def test_an_unreadable_log_does_not_lose_the_others(log, tmp_path):
     ("options", "message"),
     [
         ({"vessel": "usv", "model": "a"}, "not both"),
-        ({"model": "a", "depth": 10}, "go with --vessel"),
-        ({}, "pass --vessel"),
+        ({"model": "a", "depth": 10}, "go with `vessel"),
+        ({}, "pass `vessel"),
         ({"vessel": "usv", "depth": float("nan")}, "The depth is"),
         ({"vessel": "yukun", "depth": 30}, "the table is for deep water"),
         ({"vessel": "usv", "position": "1,2"}, "not a position"),
@@ -149,9 +147,9 @@ def test_a_wrong_option_is_named_before_any_log_is_read(options, message):
 
 
 def test_a_whole_log_can_be_done_in_another_process(log):
-    estimator = make_estimator(vessel="usv")
-    here = estimate_log(estimator, log, LogOptions(), None)
-    there = estimate_log(pickle.loads(pickle.dumps(estimator)), log, LogOptions(), None)
+    setup = set_up(vessel="usv")
+    here, there = (estimate_log(each, False, log) for each in (setup, pickle.loads(pickle.dumps(setup))))
+    assert "hs" in here[0].answer
     assert pickle.loads(pickle.dumps(there)) == here
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import seastate_core as seastate
-from seastate_core.estimation.results import as_rows
+from rows import as_rows
 
 
 def voyage(**changes):

@@ -29,7 +29,7 @@ def test_at_rest_an_unsaid_sign_withholds_only_the_directions():
     row, known = fit(unsigned(log, -1)), fit(log)
     assert (row["hs"], row["t1"], row["spread"]) == pytest.approx((known["hs"], known["t1"], known["spread"]), rel=0.01)
     assert (row["wave_heading"], row["direction"], row["wind_direction"]) == (None, None, None)
-    assert "--heave" in said(row)
+    assert "`heave" in said(row)
     assert fit(unsigned(log, -1), heave="down") == known
 
 
@@ -44,7 +44,7 @@ def test_an_unsaid_speed_withholds_the_periods_but_not_a_small_hulls_height():
     log = voyage(wave_heading=170, tp=6).drop(columns="speed_mps")
     row = fit(log)
     assert (row["hs"], row["t1"], row["swell_hs"]) == (pytest.approx(2, rel=0.1), None, None)
-    assert "--speed" in said(row)
+    assert "`speed" in said(row)
     assert fit(log, speed=1.2)["t1"] == pytest.approx(log.attrs["t1"], rel=0.05)
 
 

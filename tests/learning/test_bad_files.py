@@ -21,10 +21,10 @@ from hypothesis import strategies as st
 import seastate_core as seastate
 from seastate_core import InputError
 from seastate_core.datasets.dataset import Dataset
-from seastate_core.learning.exported import Exported
-from seastate_core.learning.model import load_model
+from seastate_core.learning.models.exported import Exported
+from seastate_core.learning.models.model import load_model
+from seastate_core.learning.models.predictor import card_to_json
 from seastate_core.learning.networks.attention import CrossAttention
-from seastate_core.learning.predictor import card_to_json
 
 pytestmark = pytest.mark.filterwarnings("ignore:Consolidated metadata")
 # SEASTATE_TEST_EXAMPLES=2000 searches for some minutes.

@@ -22,10 +22,11 @@ import torch
 import seastate_core as seastate
 from seastate_core import InputError
 from seastate_core.datasets.dataset import Dataset
-from seastate_core.learning import fresh, loop, registry, scratch
-from seastate_core.learning.choice import Choice
-from seastate_core.learning.jobs import Job
-from seastate_core.learning.model import load_model
+from seastate_core.learning import registry
+from seastate_core.learning.models.model import load_model
+from seastate_core.learning.training import feeds, loop, scratch
+from seastate_core.learning.training.choice import Choice
+from seastate_core.learning.training.jobs import Job
 from seastate_core.studies import study
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="uses signals and limits")
@@ -42,7 +43,7 @@ def tiny(folder):
 @pytest.fixture(autouse=True)
 def _small_and_often(monkeypatch):
     monkeypatch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(fresh, "HELD_OUT", {False: 24})
+    monkeypatch.setattr(feeds, "HELD_OUT", {False: 24})
 
 
 @contextmanager
@@ -136,7 +137,7 @@ def test_a_training_broken_at_any_step_harms_nothing_and_resumes_to_the_same_wei
     if "output" in options:
         options["output"] = runs / options["output"]
     if not dataset:
-        fresh.held_out("usv", SEA, None, seastate.Observer(), series=False)
+        feeds.held_out("usv", SEA, None, seastate.Observer(), series=False)
     job, whole = partial(seastate.train, dataset, **options), {}
 
     def unbroken(model):
@@ -218,7 +219,7 @@ def test_a_network_of_ones_own_gives_after_a_break_what_it_gives_without(tiny, m
 
 def test_two_fresh_trainings_at_once_share_their_held_out_records():
     with ThreadPoolExecutor(2) as pool:
-        first, second = pool.map(lambda _: fresh.held_out("usv", SEA, None, seastate.Observer(), series=False), "ab")
+        first, second = pool.map(lambda _: feeds.held_out("usv", SEA, None, seastate.Observer(), series=False), "ab")
     assert first == second
     assert Dataset(first[1]).size == 24
 

@@ -14,10 +14,10 @@ from typer.testing import CliRunner
 import seastate_core as seastate
 from seastate_cli.app import app
 from seastate_core import InputError
-from seastate_core.learning import scratch
-from seastate_core.learning.evaluation import compare
-from seastate_core.learning.model import load_model
-from seastate_core.learning.splits import TEST
+from seastate_core.learning.models.card import TEST
+from seastate_core.learning.models.model import load_model
+from seastate_core.learning.scoring.evaluation import compare
+from seastate_core.learning.training import scratch
 
 THIN = {"samples": 72, "wide": 16, "filters1": 16, "filters2": 16, "filters3": 16}
 
@@ -85,7 +85,7 @@ def test_the_smallest_and_oddest_datasets_give_models_that_open(n, samples, moti
 def test_training_and_scoring_never_hold_the_series_whole(monkeypatch):
     monkeypatch.setattr(scratch, "MOST_IN_MEMORY", 1 << 20)
     monkeypatch.setattr("seastate_core.simulation.dataset._SERIES_CHUNK", 1 << 15)
-    monkeypatch.setattr("seastate_core.parallel.threads", lambda: 1)
+    monkeypatch.setattr("seastate_core.compute.parallel.threads", lambda: 1)
     dataset, whole = seastate.simulate("usv", 1000, seed=9), 1000 * 3 * 8192 * 4
     options = {"arch": "rescnn", "settings": THIN | {"rate": 2.56, "samples": 2048}, "epochs": 1, "seed": 0}
     other = seastate.train(seastate.simulate("usv", 20, seed=8), **options)

@@ -4,9 +4,9 @@ import pytest
 import seastate_core as seastate
 from seastate_core import InputError
 from seastate_core.datasets.dataset import Dataset
-from seastate_core.learning.exported import Exported
-from seastate_core.learning.model import load_model
-from seastate_core.learning.preparation import read_labels
+from seastate_core.learning.models.exported import Exported
+from seastate_core.learning.models.model import load_model
+from seastate_core.learning.training.preparation import read_labels
 
 
 @pytest.fixture(scope="module")

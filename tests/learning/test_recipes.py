@@ -1,6 +1,5 @@
 """The papers' recipes and layers, folds, and networks trained as a stack."""
 
-import json
 import socket
 import subprocess
 import sys
@@ -14,12 +13,12 @@ from torch import nn
 
 import seastate_core as seastate
 from seastate_core import InputError
-from seastate_core.learning import jobs
-from seastate_core.learning.descent import Descent
-from seastate_core.learning.model import fold_path, load_model
+from seastate_core.learning.models.card import TEST, TRAINING, VALIDATION
+from seastate_core.learning.models.model import fold_path, load_model
 from seastate_core.learning.networks.convolution import ConvolutionModule
 from seastate_core.learning.registry import ARCHITECTURES
-from seastate_core.learning.splits import TEST, TRAINING, VALIDATION
+from seastate_core.learning.training import jobs
+from seastate_core.learning.training.loop import Descent
 
 SMALL = {"samples": 72, "wide": 32, "filters1": 32, "filters2": 16, "filters3": 16}
 
@@ -98,16 +97,41 @@ def test_bfloat16_changes_a_networks_answers_only_by_its_rounding(usv_series, mo
     assert 0 < (outputs[1] - outputs[0]).abs().max() < 0.02
 
 
-def test_two_processes_train_what_one_does_at_the_same_total_batch(usv_series, tmp_path):
+@pytest.fixture
+def trained(usv_series, tmp_path, monkeypatch):
+    """Gives the weights from one process or two, in either precision. A CPU without bfloat16 emulates it."""
     options = {"arch": "rescnn", "settings": SMALL | {"batch": 64}, "epochs": 2, "seed": 5}
-    script = f"import seastate_core as s\ns.train({str(usv_series)!r}, output='two.model', **{json.dumps(options)})"
-    (tmp_path / "job.py").write_text(script)
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
-    subprocess.run([sys.executable, *launch, "job.py"], cwd=tmp_path, check=True, timeout=120)
-    one, two = weights(seastate.train(usv_series, **options)), weights(tmp_path / "two.model")
-    torch.testing.assert_close(two, one, atol=3e-4, rtol=1e-3)
+
+    def train(processes, bfloat16):
+        if processes == 1:
+            monkeypatch.setattr("seastate_core.learning.devices.has_bfloat16", lambda _: bfloat16)
+            return weights(seastate.train(usv_series, **options))
+        (tmp_path / "job.py").write_text(
+            "import seastate_core.learning.devices\n"
+            f"seastate_core.learning.devices.has_bfloat16 = lambda _: {bfloat16}\n"
+            f"seastate_core.train({str(usv_series)!r}, output='two.model', **{options})"
+        )
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        launch = ["torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
+        subprocess.run([sys.executable, "-m", *launch, "job.py"], cwd=tmp_path, check=True, timeout=120)
+        return weights(tmp_path / "two.model")
+
+    return train
+
+
+def test_two_processes_train_what_one_does_at_the_same_total_batch(trained):
+    torch.testing.assert_close(trained(2, bfloat16=False), trained(1, bfloat16=False), atol=3e-4, rtol=1e-3)
+
+
+def test_two_processes_in_bfloat16_stay_as_near_to_float32_as_one_does(trained):
+    # Each process rounds its own half of a gradient to eight bits, so the weights cannot be the same.
+    exact = trained(1, bfloat16=False)
+    one, two = (
+        np.linalg.norm(np.concatenate([(found[name] - exact[name]).ravel() for name in exact]))
+        for found in (trained(1, bfloat16=True), trained(2, bfloat16=True))
+    )
+    assert 0.5 * one < two < 1.5 * one
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,12 @@ from safetensors.numpy import load_file
 import seastate_core as seastate
 from seastate_core import InputError
 from seastate_core.datasets.dataset import Dataset
-from seastate_core.learning.fresh import FreshFeed
-from seastate_core.learning.model import load_model
+from seastate_core.learning.models.card import TEST, TRAINING
+from seastate_core.learning.models.model import load_model
 from seastate_core.learning.networks.attention import CrossAttention
 from seastate_core.learning.networks.mlp import Dense, Mlp
 from seastate_core.learning.networks.shape import Shape
-from seastate_core.learning.splits import TEST, TRAINING
+from seastate_core.learning.training.feeds import FreshFeed
 
 
 class Notes(seastate.Observer):
@@ -122,7 +122,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(usv_series, tmp_pat
             if task == "Training" and done > 0.65:
                 raise KeyboardInterrupt
 
-    monkeypatch.setattr("seastate_core.learning.loop._SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr("seastate_core.learning.training.loop._SECONDS_BETWEEN_CHECKPOINTS", 0)
     whole, notes = seastate.train(usv_series, epochs=8, seed=3), Notes()
     with pytest.raises(KeyboardInterrupt):
         seastate.train(usv_series, epochs=8, seed=3, output=tmp_path / "m", observer=Interrupt())
@@ -141,7 +141,9 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
 
 def test_max_minutes_ends_a_training_by_the_clock(usv_series, monkeypatch):
     ticks = iter(range(10**6))
-    monkeypatch.setattr("seastate_core.learning.loop.time", type("Clock", (), {"monotonic": lambda: next(ticks)}))
+    monkeypatch.setattr(
+        "seastate_core.learning.training.loop.time", type("Clock", (), {"monotonic": lambda: next(ticks)})
+    )
     history = load_model(seastate.train(usv_series, epochs=500, max_minutes=1, seed=0)).card.history
     assert len(history.epochs) < 25
     assert history.seconds < 65
@@ -174,14 +176,14 @@ def test_a_damaged_or_newer_model_is_refused(paper_model, tmp_path):
 
 def test_inputs_mapped_from_a_file_train_the_same_network(usv_series, monkeypatch):
     held = seastate.train(usv_series, epochs=2, seed=0)
-    monkeypatch.setattr("seastate_core.learning.scratch.MOST_IN_MEMORY", 0)
+    monkeypatch.setattr("seastate_core.learning.training.scratch.MOST_IN_MEMORY", 0)
     mapped = seastate.train(usv_series, epochs=2, seed=0)
     assert (mapped / "weights.safetensors").read_bytes() == (held / "weights.safetensors").read_bytes()
 
 
 @pytest.mark.parametrize("arch", ["spectral", "rescnn"])
 def test_fresh_batches_are_the_records_beyond_the_held_out_ones_each_seen_once(arch, monkeypatch):
-    monkeypatch.setattr("seastate_core.learning.fresh.HELD_OUT", {True: 40, False: 40})
+    monkeypatch.setattr("seastate_core.learning.training.feeds.HELD_OUT", {True: 40, False: 40})
     taught, original = {}, FreshFeed._taught
     monkeypatch.setattr(FreshFeed, "_taught", lambda *given: taught.setdefault(given[1], original(*given)))
     model = load_model(seastate.train(fresh=True, vessel="usv", arch=arch, epochs=2, settings={"batch": 16}, seed=0))

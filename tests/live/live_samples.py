@@ -11,10 +11,10 @@ from threading import Thread
 import pytest
 
 import seastate_core as seastate
-from seastate_core.estimation.estimate import make_estimator
-from seastate_core.estimation.results import as_rows
-from seastate_core.live.decoder import Decoder
-from seastate_core.live.feeds import Batch, Link
+from rows import as_rows
+from seastate_core.estimation.outcomes import make_estimator
+from seastate_core.live.streams.decoder import Decoder
+from seastate_core.live.streams.feeds import Batch, Link
 from seastate_core.live.watch import Watch
 from seastate_core.logs.options import LogOptions
 

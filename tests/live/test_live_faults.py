@@ -1,13 +1,15 @@
+import io
 import tracemalloc
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from live_samples import EPOCH, as_csv, assert_same, codes, estimated, played, psxn, sentence, voyage
 
 from seastate_core import InputError
 from seastate_core.live import sliding
-from seastate_core.live.decoder import Decoder
+from seastate_core.live.streams.decoder import Decoder
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples
 
@@ -149,10 +151,21 @@ def test_after_a_turn_the_old_wave_heading_is_not_shown():
     assert (found[1000]["start"], found[1000]["wave_heading"]) == (600, pytest.approx(230, abs=8))
 
 
-def test_after_a_change_of_speed_the_window_is_shortened():
-    still = voyage(duration=400, seed=1, speed=0)
-    row = played(as_csv(voyage()) + as_csv(still, start=900, header=False), every=1200)[-1]
-    assert (row["start"], row["speed"], row["hs"]) == (1000, 0, pytest.approx(2, rel=0.2))
+def test_a_change_of_speed_is_cut_as_estimate_cuts_it():
+    still = voyage(duration=600, seed=1, speed=0)
+    log = as_csv(voyage()[:2400]) + as_csv(still, start=600, header=False)
+    found = played(log, every=1200)[-2:]
+    assert [(row["start"], row["end"], row["speed"]) for row in found] == [(0, 600, 1), (600, 1200, 0)]
+    for ours, theirs in zip(found, estimated(pd.read_csv(io.BytesIO(log))), strict=True):
+        close(ours, theirs)
+
+
+def test_after_a_change_of_speed_the_last_steady_part_is_given_until_it_is_stale():
+    unsteady = voyage(duration=600, seed=1).assign(speed_mps=np.tile(np.repeat([0.0, 3.0], 480), 3)[:2400])
+    rows = played(as_csv(voyage()[:2400]) + as_csv(unsteady, start=600, header=False), every=300)
+    held, late = rows[-2:]
+    assert (held["end"], held["hs"], held["wave_heading"]) == (600, pytest.approx(2, rel=0.2), None)
+    assert late["flags"] == ["stale: the vessel has held no steady speed for 10 minutes"]
 
 
 def test_a_header_is_waited_for_and_a_later_oddity_does_not_end_the_stream(clean):
@@ -165,10 +178,10 @@ def test_a_header_is_waited_for_and_a_later_oddity_does_not_end_the_stream(clean
     ("data", "message"),
     [
         (b"", "sent nothing"),
-        (b"1,2,3\n" * 500_000, "--header"),
+        (b"1,2,3\n" * 500_000, "`header"),
         (b"time_s,heave_up_m,roll\n" + b"0,1,1\n" * 20, "no unit"),
         (sentence("HEHDT,218.53,T") * 50, "HDT, but no heave"),
-        (b":000000  0001H 0001  0001\r\n" * 5000, "--rate"),
+        (b":000000  0001H 0001  0001\r\n" * 5000, "`rate"),
         (b"time_s,heave_up_m\n" + b"".join(b"%d,1\n" % n for n in range(100)), "ended after 99 s"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -9,8 +9,8 @@ from live_samples import as_csv, assert_same, codes, estimated, rows, serving, u
 import buoys
 import seastate_core as seastate
 from seastate_core import InputError
-from seastate_core.live import inbox
-from seastate_core.live.sources import open_source
+from seastate_core.live.streams import feeds
+from seastate_core.live.streams.sources import open_source
 
 SHIP = {"vessel": buoys.PALMER, "position": (0, 0, 0), "window": "5min"}
 USV = {"vessel": "usv", "window": "5min"}
@@ -123,7 +123,7 @@ def test_only_the_end_of_a_files_past_is_estimated_and_none_of_an_idle_one(tmp_p
     with seastate.watch(path, **USV) as live:
         (row,) = until(live, len)
     assert row["hs"] is None
-    assert "--replay" in row["flags"][0]
+    assert "`replay" in row["flags"][0]
 
 
 def test_a_replay_plays_any_log_at_its_speed(tmp_path, monkeypatch):
@@ -131,7 +131,8 @@ def test_a_replay_plays_any_log_at_its_speed(tmp_path, monkeypatch):
     voyage().to_parquet(path := tmp_path / "log.parquet")
     slept = []
     monkeypatch.setattr(
-        "seastate_core.live.feeds.time", type("Clock", (), {"sleep": slept.append, "monotonic": lambda: sum(slept)})
+        "seastate_core.live.streams.feeds.time",
+        type("Clock", (), {"sleep": slept.append, "monotonic": lambda: sum(slept)}),
     )
     assert_same(rows(seastate.watch(path, replay=300, every="5min", **USV)), estimated(path, **USV))
     assert sum(slept) == pytest.approx(3, rel=0.01)
@@ -139,13 +140,13 @@ def test_a_replay_plays_any_log_at_its_speed(tmp_path, monkeypatch):
 
 def test_a_flood_is_made_to_wait(tmp_path):
     (path := tmp_path / "flood").write_bytes(bytes(20_000_000))
-    with inbox.Inbox(open_source(str(path), baud=None, now=0)) as held:
+    with feeds.Inbox(open_source(str(path), baud=None, now=0)) as held:
         time.sleep(0.1)
         assert 4e6 < sum(len(data) for data, _ in held.take(10)) < 4.5e6
 
 
 def test_the_arrival_clock_does_not_go_back_but_counts_a_sleep(monkeypatch):
-    clock, now = inbox.ArrivalClock(), time.time()
+    clock, now = feeds.ArrivalClock(), time.time()
     for change, seen in ((-3600, 0), (3600, 3600)):
         monkeypatch.setattr(time, "time", lambda change=change: now + change)
         assert clock() == pytest.approx(now + seen, abs=5)
@@ -159,10 +160,10 @@ def test_the_arrival_clock_does_not_go_back_but_counts_a_sleep(monkeypatch):
         ("ftp://:5", {}, "not an address"),
         ("nowhere.csv", {}, "no such file"),
         ("nowhere.csv", {"baud": 4800}, "no such file"),
-        ("-", {"baud": 4800}, "--baud"),
-        ("-", {"every": "0s"}, "--every"),
-        ("-", {"window": "all"}, "--window"),
-        ("-", {"replay": -1}, "--replay"),
+        ("-", {"baud": 4800}, "`baud"),
+        ("-", {"every": "0s"}, "`every"),
+        ("-", {"window": "all"}, "`window"),
+        ("-", {"replay": -1}, "`replay"),
         ("nowhere.csv", {"replay": 1}, "no such file"),
     ],
 )

@@ -8,9 +8,9 @@ import pytest
 from log_samples import Sea, codes, error, samples, window, windows, written
 
 from seastate_core import InputError
-from seastate_core.logs.columns import recognise
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.reading import read_windows
+from seastate_core.logs.tables.columns import recognise
 
 TIME = np.arange(2400) / 2
 LOG = Sea().frame(TIME).round(3)

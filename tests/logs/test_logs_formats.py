@@ -10,9 +10,9 @@ from log_samples import Sea, codes, error, said, samples, sentence, window, wind
 
 from seastate_core import InputError
 from seastate_core.logs.formats.nmea import NmeaParser
-from seastate_core.logs.numbers import from_bytes
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import join
+from seastate_core.logs.tables.cells import from_bytes
 
 TIME = np.arange(640) / 2
 LOG = Sea().frame(TIME)
@@ -83,7 +83,7 @@ def test_sentences_with_no_times_need_a_rate_and_a_damaged_one_keeps_its_place(t
     lines = nmea("PSXN", "none", (), clock=False).splitlines()
     lines[100], lines[200] = lines[100].replace(",218", ",318"), lines[200][:-5]
     path = written(tmp_path, "\n".join(lines))
-    with pytest.raises(InputError, match="Pass --rate"):
+    with pytest.raises(InputError, match="Pass `rate"):
         window(path)
     result = window(path, rate=2)
     check(result)

@@ -12,8 +12,8 @@ from log_writers import EPOCH, WRITERS
 from test_logs_formats import DATES, LOG, TIME, dataflash, nmea, telemetry
 
 from seastate_core import InputError
-from seastate_core.live.decoder import Decoder
 from seastate_core.live.sliding import Sliding
+from seastate_core.live.streams.decoder import Decoder
 from seastate_core.logs.options import LogOptions
 
 
@@ -100,7 +100,8 @@ def check(name, read):
 def streamed(data):
     decoder, sliding = Decoder("stream", LogOptions()), Sliding("stream", LogOptions(), 1200, 600, moored=False)
     pieces = [(piece.tobytes(), EPOCH + n) for n, piece in enumerate(np.array_split(np.frombuffer(data, "u1"), 3))]
-    return [*(window for piece in pieces for window in sliding.add(decoder.feed([piece]))), *sliding.finish()]
+    slides = [*(slide for piece in pieces for slide in sliding.add(decoder.feed([piece]))), *sliding.finish()]
+    return [window for slide in slides for window in (slide.window, *slide.parts)]
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from seastate_core.logs.formats.rows import parse_rows
+from seastate_core.logs.tables.cells import parse_rows
 
 
 def test_ctrl_c_is_never_taken_for_unreadable_rows():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from log_samples import samples, written
 from log_writers import EPOCH, WRITERS
 
-from seastate_core.live.decoder import Decoder
+from seastate_core.live.streams.decoder import Decoder
 from seastate_core.logs.formats.registry import FORMATS
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import join

@@ -4,10 +4,10 @@ import pytest
 from log_samples import samples, windows, written
 
 from seastate_core import InputError
-from seastate_core.logs.columns import recognise
 from seastate_core.logs.formats.delimited import CsvParser
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import join
+from seastate_core.logs.tables.columns import recognise
 
 TIME, HEAVE, PITCH, SPEED = np.array([[0, 0.5, 1], [0.25, -0.5, 1], [1.5, -3, 0], [2, 2, 2]])
 REST = "heave_up_m,pitch_deg,speed_mps"
@@ -115,7 +115,7 @@ def test_options_stand_in_for_what_the_log_leaves_unsaid(tmp_path):
     path = written(tmp_path, table("heave_m,pitch,speed_mps", -HEAVE, -PITCH, SPEED))
     check(samples(path, rate=2, angles="deg", heave="down", pitch="bow-down"))
     assert not samples(written(tmp_path, CLEAN.replace("_up", ""))).heave_sign_known
-    with pytest.raises(InputError, match="positive up, which contradicts --heave down"):
+    with pytest.raises(InputError, match='positive up, which contradicts `heave="down"`'):
         samples(written(tmp_path, CLEAN), heave="down")
 
 
@@ -192,11 +192,11 @@ def test_workbooks_parquet_and_netcdf_read_like_text(tmp_path):
         ("x" * 300_000, "lines under 100,000"),
         (table("time_s,heave_m" + ",x" * 2000, ["0,1" + ",0" * 2000]), "limit is 2000"),
         (CLEAN.split()[0], "no rows"),
-        (CLEAN.replace("pitch_deg", "pitch"), 'column "pitch" has no unit.*--angles'),
+        (CLEAN.replace("pitch_deg", "pitch"), 'column "pitch" has no unit.*`angles'),
         (CLEAN.replace("heave_up_m", "heave"), 'column "heave" has no unit'),
-        (CLEAN.replace("speed_mps", "speed"), 'column "speed" has no unit.*--speed'),
-        (CLEAN.replace("time_s", "time"), 'column "time" has no unit.*--rate'),
-        (CLEAN.replace("time_s", "depth"), "has no time.*--rate"),
+        (CLEAN.replace("speed_mps", "speed"), 'column "speed" has no unit.*`speed'),
+        (CLEAN.replace("time_s", "time"), 'column "time" has no unit.*`rate'),
+        (CLEAN.replace("time_s", "depth"), "has no time.*`rate"),
         (CLEAN.replace("speed_mps", "heave_cm"), "both hold heave"),
         (CLEAN.replace("-0.5", "oops"), 'line 3: "oops"'),
         (CLEAN.replace("-0.5", "5e3000000000"), "line 3: .*not a number"),

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from log_samples import Sea, codes, error, said, samples, window, windows, written
 
 from seastate_core import InputError
-from seastate_core.logs import lines, reading
+from seastate_core.logs import reading
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.windowing import make_window
+from seastate_core.storage import lines
 
 SEA = Sea()
 TIME = np.arange(12_000) / 10
@@ -33,7 +34,6 @@ def test_a_clean_log_comes_out_at_5_hz_in_the_toolboxs_signs():
     assert (clean.speed, clean.heading, clean.flags, clean.origin) == (1.5, pytest.approx(218), [], None)
     truth = {"heave": HEAVE, "roll": np.radians(LOG.roll_deg), "pitch": -np.radians(LOG.pitch_deg)}
     assert all(error(clean.series[name], np.array(values)[::2]) < 0.02 for name, values in truth.items())
-    np.testing.assert_allclose(clean.motions.series[2, 0], clean.series["pitch"], atol=1e-7)
     np.testing.assert_allclose(clean.yaw, np.radians(218))
 
 
@@ -128,7 +128,7 @@ def test_a_sensor_that_settles_or_sticks_spoils_only_those_seconds():
 )
 def test_a_fault_in_the_first_motion_voids_the_window(heave, code):
     void = window(heaving(heave))
-    assert (void.series, void.motions, codes(void)) == ({}, None, {code})
+    assert (void.series, codes(void)) == ({}, {code})
     assert "hs" in void.flags[0].withholds
 
 

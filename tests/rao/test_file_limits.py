@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 import seastate_core as seastate
 from seastate_cli.app import app
 from seastate_core import InputError
-from seastate_core.vessels.bem.mesh_formats import read_mesh
+from seastate_core.vessels.bem.mesh_file import read_mesh
 from seastate_core.vessels.formats.registry import read_table
 from seastate_core.waves.spectra_files import read_spectra
 
@@ -24,7 +24,7 @@ CAPPED = """
 import json, pathlib, re, resource
 import capytaine, netCDF4, trimesh, wavespectra
 import seastate_core as seastate
-from seastate_core.vessels.bem.mesh_formats import read_mesh
+from seastate_core.vessels.bem.mesh_file import read_mesh
 from seastate_core.waves.spectra_files import read_spectra
 seastate.response("yukun", omega=1, wave_heading=0)
 used = 1024 * int(re.search(r"VmSize:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])

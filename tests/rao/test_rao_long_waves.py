@@ -9,8 +9,8 @@ from scipy.optimize import brentq
 from seastate_core.errors import InputError
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.registry import read_table
-from seastate_core.vessels.long_waves import check_long_waves, wave_number
-from seastate_core.vessels.table import ResponseTable
+from seastate_core.vessels.tables.long_waves import check_long_waves, wave_number
+from seastate_core.vessels.tables.table import ResponseTable
 
 HEADINGS = np.arange(0, 360, 30)
 OMEGA = np.arange(0.1, 1.6, 0.05)

@@ -8,7 +8,7 @@ import pytest
 from seastate_core.errors import InputError
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.registry import read_table
-from seastate_core.vessels.tabulate import make_table
+from seastate_core.vessels.tables.table import make_table
 
 SUBSEA = {
     "frequency_unit": "rad/s",

@@ -3,7 +3,7 @@ import pytest
 from rao_samples import HALF, MOTIONS, OMEGAS, assert_is_hull, hull
 
 from seastate_core.errors import InputError
-from seastate_core.vessels.tabulate import make_table
+from seastate_core.vessels.tables.table import make_table
 
 
 def tabulate(headings=HALF, omegas=OMEGAS, speeds=(0.0,), spoil=None, **options):

@@ -19,7 +19,7 @@ from seastate_core.quantities import parse_duration, parse_speed
 from seastate_core.vessels.bem.mesh_file import hull_from_file
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.registry import read_table
-from seastate_core.vessels.responses import response_of
+from seastate_core.vessels.responses.raos import response_of
 from seastate_core.vessels.summary import summarise
 from seastate_core.waves.climate import Climate
 from seastate_core.waves.spectra_files import read_spectra
@@ -126,7 +126,7 @@ def test_a_spoilt_file_of_spectra(public_data, tmp_path, name, random):
     (path := tmp_path / source.name).write_bytes(mutate(source.read_bytes(), random))
     with refused_or_fine(path.name):
         climate = Climate(*read_spectra(path), path)
-        assert all(np.isfinite(each).all() for each in (climate.moments, climate.arrows, climate.cumulative))
+        assert all(np.isfinite(each).all() for each in (climate.moments, climate.first_moments, climate.cumulative))
 
 
 def box_mesh(kind):

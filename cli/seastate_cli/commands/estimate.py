@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option, echo
 
 from seastate_cli import options as shared
-from seastate_cli.text import printable
+from seastate_cli.process import start_kernels
+from seastate_cli.text import flags_with_options, printable, with_options
 from seastate_core.errors import InputError
 
 if TYPE_CHECKING:
     from seastate_core.estimation.outcomes import Outcome
-    from seastate_core.estimation.results import Estimator
 
 _SUFFIXES = (".csv", ".nc", ".html")
 
@@ -44,7 +44,7 @@ def show_estimates(rows: list[dict[str, Any]]) -> None:
 
 
 def _check_outputs(outputs: list[Path], logs: list[Path], overwrite: bool) -> None:
-    from seastate_core.outputs import check_free
+    from seastate_core.storage.outputs import check_free
 
     places = {log.resolve() for log in logs}
     for output in outputs:
@@ -57,21 +57,22 @@ def _check_outputs(outputs: list[Path], logs: list[Path], overwrite: bool) -> No
         check_free(output, overwrite=overwrite)
 
 
-def _write(outcome: "Outcome", estimator: "Estimator", output: Path, overwrite: bool) -> None:
+def _write(outcome: "Outcome", output: Path, overwrite: bool) -> None:
+    estimator, results, faults = outcome
     # Each writer's libraries take longer to import than a log takes to fit.
     if output.suffix.lower() == ".csv":
-        from seastate_core.estimation.results import write_csv
+        from seastate_core.estimation.results.result import write_csv
 
-        write_csv(outcome.results, output, overwrite=overwrite)
+        write_csv(results, output, overwrite=overwrite)
     elif output.suffix.lower() == ".nc":
-        from seastate_core.estimation.dataset import write_netcdf
+        from seastate_core.estimation.results.dataset import write_netcdf
 
         source = f"seastate, by {estimator.method} for {estimator.vessel.name}"
-        write_netcdf(outcome.results, output, overwrite=overwrite, source=source)
+        write_netcdf(results, output, overwrite=overwrite, source=source)
     else:
         from seastate_core.reports.estimate import write_report
 
-        write_report(outcome.results, output, estimator=estimator, faults=outcome.faults, overwrite=overwrite)
+        write_report(results, output, estimator=estimator, faults=faults, overwrite=overwrite)
 
 
 def estimate(
@@ -103,25 +104,19 @@ def estimate(
     """Estimate the sea state from motion logs, with 90% intervals."""
     outputs = list(dict.fromkeys(output or ()))
     _check_outputs(outputs, logs, overwrite)
+    start_kernels()
 
     from seastate_cli.terminal import Terminal
-    from seastate_core.estimation.estimate import log_options, make_estimator, window_length
-    from seastate_core.estimation.outcomes import estimate_logs
+    from seastate_core.estimation.outcomes import Outcome, estimate_logs
 
-    options = log_options(
-        heave=heave, pitch=pitch, roll=roll, angles=angles, speed=speed, rate=rate, declination=declination,
-        columns=column,
-    )  # fmt: skip
-    length = None if window is None else window_length(window)
-    spectra = any(path.suffix.lower() != ".csv" for path in outputs)
     with Terminal() as terminal:
-        estimator = make_estimator(
-            vessel=vessel, model=model, depth=depth, position=position, roll_damping=roll_damping, workdir=workdir,
-            observer=terminal,
+        estimator, results, faults = estimate_logs(
+            logs, vessel=vessel, model=model, window=window, depth=depth, position=position, roll_damping=roll_damping,
+            heave=heave, pitch=pitch, roll=roll, angles=angles, speed=speed, rate=rate, declination=declination,
+            columns=column, spectra=any(path.suffix.lower() != ".csv" for path in outputs), scheduler=scheduler,
+            workdir=workdir, observer=terminal,
         )  # fmt: skip
-        outcome = estimate_logs(
-            estimator, logs, options, length, spectra=spectra, scheduler=scheduler, observer=terminal
-        )
+    outcome = Outcome(estimator, list(map(flags_with_options, results)), list(map(with_options, faults)))
     rows = [result.row() for result in outcome.results]
     if as_json:
         echo(json.dumps(rows, indent=2))
@@ -130,7 +125,7 @@ def estimate(
     for fault in outcome.faults:
         echo(f"Error: {printable(fault)}", err=True)
     for path in outputs:
-        _write(outcome, estimator, path, overwrite)
+        _write(outcome, path, overwrite)
         echo(f"Wrote {printable(path)}", err=True)
     if outcome.faults:
         raise Exit(1)

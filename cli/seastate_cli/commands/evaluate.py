@@ -22,9 +22,9 @@ def evaluate(
 ) -> None:
     """Score a model on records that its training never saw."""
     from seastate_cli.terminal import Terminal, show_table
-    from seastate_core.learning.evaluation import compare
-    from seastate_core.outputs import check_free
+    from seastate_core.learning.scoring.evaluation import compare
     from seastate_core.reports.evaluation import comparison_table, score_table, summary, write_report
+    from seastate_core.storage.outputs import check_free
 
     if report:
         check_free(report, overwrite=overwrite)

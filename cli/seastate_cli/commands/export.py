@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
+import seastate_core as core
 from seastate_cli.options import Model, Overwrite, Workdir
 from seastate_cli.text import printable
 
@@ -16,7 +17,6 @@ def export(
     workdir: Workdir = None,
 ) -> None:
     """Write a model as one ONNX file, which `estimate` and `watch` run without torch."""
-    import seastate_core as core
     from seastate_cli.terminal import Terminal
 
     with Terminal() as terminal:

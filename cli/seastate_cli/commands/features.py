@@ -2,7 +2,9 @@ from typing import Annotated
 
 from typer import Option, echo
 
+import seastate_core as core
 from seastate_cli.options import Dataset, Device, Scheduler, Workdir
+from seastate_cli.process import start_kernels
 from seastate_cli.text import printable
 
 
@@ -17,9 +19,11 @@ def features(
 
     After a break, the same command carries on.
     """
+    start_kernels()
     from seastate_cli.terminal import Terminal
-    from seastate_core import add_features
 
     with Terminal() as terminal:
-        path = add_features(dataset, kinds=kind, device=device, scheduler=scheduler, workdir=workdir, observer=terminal)
+        path = core.add_features(
+            dataset, kinds=kind, device=device, scheduler=scheduler, workdir=workdir, observer=terminal
+        )
     echo(printable(path))

@@ -1,11 +1,15 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option, echo
 
+import seastate_core as core
 from seastate_cli.options import VESSEL_HELP, Depth, Device, Overwrite, RollDamping, Scheduler, Seed, Speed, Workdir
+from seastate_cli.process import start_kernels
 from seastate_cli.text import printable
 from seastate_core.errors import InputError
 from seastate_core.quantities import QUANTITIES
+
+_PINS = ("hs", "tp", "t1", "wave_heading", "gamma", "spreading", "speed", "depth", "duration", "rate")
 
 
 def simulate(
@@ -57,32 +61,15 @@ def simulate(
         raise InputError("A CSV log is made on this CPU and disk. Drop --device and --scheduler, and give a path.")
     if not as_log and n is None:
         raise InputError("Give -n for a dataset, or -o X.csv for one log.")
-    given = {
-        "hs": hs,
-        "tp": tp,
-        "t1": t1,
-        "wave_heading": wave_heading,
-        "gamma": gamma,
-        "spreading": spreading,
-    }
-    record = {"speed": speed, "depth": depth, "duration": duration, "rate": rate}
-    pins: dict[str, Any] = {name: value for name, value in (given | record).items() if value is not None}
-
-    import seastate_core as core
+    pins = {name: value for name, value in locals().items() if name in _PINS and value is not None}
+    start_kernels()
     from seastate_cli.terminal import Terminal
 
     loaded = core.load_vessel(vessel, roll_damping=roll_damping)
     with Terminal() as terminal:
         if as_log:
             truth = core.simulate_log(
-                loaded,
-                sea=sea,
-                seed=seed,
-                motions=motions,
-                heading=heading,
-                output=output,
-                overwrite=overwrite,
-                **pins,
+                loaded, sea=sea, seed=seed, motions=motions, heading=heading, output=output, overwrite=overwrite, **pins
             ).attrs
             names = ("hs", "tp", "t1", "wave_heading", "speed")
             state = ", ".join(f"{name} {truth[name]:.4g} {QUANTITIES[name].units}" for name in names)

@@ -3,7 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+import seastate_core as core
 from seastate_cli.options import Device, Scheduler, Seed, Workdir
+from seastate_cli.process import keep_freed_memory
 from seastate_cli.text import printable
 
 
@@ -24,9 +26,9 @@ def study(
 
     After a break, the same command carries on.
     """
-    import seastate_core as core
     from seastate_cli.terminal import Terminal, show_table
 
+    keep_freed_memory()
     with Terminal() as terminal:
         report = core.study(
             name.lower(), quick=quick, whole_records=whole_records, search=search, seed=seed, device=device,

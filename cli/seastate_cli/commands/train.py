@@ -3,7 +3,9 @@ from typing import Annotated
 
 from typer import Option, echo
 
+import seastate_core as core
 from seastate_cli.options import VESSEL_HELP, Dataset, Device, Overwrite, Seed, Workdir
+from seastate_cli.process import keep_freed_memory
 from seastate_cli.text import printable
 
 
@@ -39,9 +41,9 @@ def train(
 
     After a break, the same command carries on from its last checkpoint.
     """
-    import seastate_core as core
     from seastate_cli.terminal import Terminal
 
+    keep_freed_memory()
     with Terminal() as terminal:
         path = core.train(
             dataset, arch=arch.lower(), attn=attn.lower(), motions=motions, targets=targets,

@@ -4,7 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer, echo
 
+import seastate_core as core
 from seastate_cli.options import VESSEL_HELP, Depth, Json, Overwrite, Position, Report, RollDamping, Speed, Workdir
+from seastate_cli.process import start_kernels
 from seastate_cli.text import printable
 from seastate_core.quantities import QUANTITIES, parse_speed
 
@@ -30,13 +32,11 @@ def new(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a commented vessel file."""
-    from seastate_core import new_vessel
 
-    given = {"length": length, "breadth": breadth, "draught": draught, "mass": mass, "gm": gm}
+    given = {"length": length, "breadth": breadth, "draught": draught, "mass": mass, "gm": gm, "raos": raos}
     given |= {"block_coefficient": block_coefficient, "roll_period": roll_period}
-    particulars = {key: value for key, value in given.items() if value is not None}
-    echo(printable(new_vessel(path, raos=raos, overwrite=overwrite, **particulars)))
-    if not (particulars or raos):
+    echo(printable(core.new_vessel(path, overwrite=overwrite, **given)))  # type: ignore[arg-type]
+    if not any(given.values()):
         echo("It holds an example's numbers. Replace them with your vessel's.", err=True)
 
 
@@ -49,15 +49,13 @@ def show(
     overwrite: Overwrite = False,
 ) -> None:
     """Show particulars, periods, responses and limits."""
-    from seastate_core import load_vessel
+    start_kernels()
     from seastate_core.vessels.summary import summarise
 
-    loaded = load_vessel(vessel, roll_damping=roll_damping)
+    loaded = core.load_vessel(vessel, roll_damping=roll_damping)
     summary = summarise(loaded)
     if table:
-        from seastate_core.vessels.authoring import write_table
-
-        write_table(loaded, table, overwrite=overwrite)
+        core.write_table(loaded, table, overwrite=overwrite)
         echo(f"Wrote {printable(table)}", err=True)
     if report:
         from seastate_core.reports.vessel import write_report
@@ -91,13 +89,13 @@ def response(
     as_json: Json = False,
 ) -> None:
     """Give each motion's amplitude and phase in one wave."""
+    start_kernels()
     import numpy as np
 
-    from seastate_core import load_vessel
-    from seastate_core.vessels.responses import in_waves
+    from seastate_core.vessels.responses.raos import in_waves
 
     motions = in_waves(
-        load_vessel(vessel, roll_damping=roll_damping, position=position), omega=np.array(omega),
+        core.load_vessel(vessel, roll_damping=roll_damping, position=position), omega=np.array(omega),
         wave_heading=np.array(wave_heading), speed=parse_speed(speed or "0"), depth=depth,
     )  # fmt: skip
     polar = {name: (abs(complex(each)), float(np.angle(complex(each), deg=True))) for name, each in motions.items()}
@@ -132,22 +130,23 @@ def motions(
     as_json: Json = False,
 ) -> None:
     """Give the RMS motions to expect in a sea."""
+    start_kernels()
     import numpy as np
 
     from seastate_cli.terminal import show_table
-    from seastate_core import load_vessel
-    from seastate_core.simulation.expected import WAVE_HEADINGS, in_sea
+    from seastate_core.seakeeping.expected import WAVE_HEADINGS, in_sea
+    from seastate_core.seakeeping.motions import RMS
 
     headings = np.array(wave_heading or WAVE_HEADINGS, float)
     found = in_sea(
-        load_vessel(vessel, roll_damping=roll_damping, position=position), headings, hs=hs, tp=tp, t1=t1,
+        core.load_vessel(vessel, roll_damping=roll_damping, position=position), headings, hs=hs, tp=tp, t1=t1,
         speed=parse_speed(speed or 0), gamma=gamma, spreading=spreading, depth=depth,
     )  # fmt: skip
-    rows = np.column_stack([headings, *(sizes for sizes, _ in found.values())]).tolist()
+    rows = np.column_stack([headings, *found.values()]).tolist()
     if as_json:
         echo(json.dumps([dict(zip(["wave_heading", *found], row, strict=True)) for row in rows], indent=2))
     else:
-        titles = ["wave heading\ndegree", *(f"{name}\nRMS, {quantity.units}" for name, (_, quantity) in found.items())]
+        titles = ["wave heading\ndegree", *(f"{name}\nRMS, {RMS[name].units}" for name in found)]
         show_table([titles, *([f"{heading:g}", *(f"{size:.3f}" for size in rest)] for heading, *rest in rows)])
 
 
@@ -166,7 +165,6 @@ def solve(
 
     The path that it prints serves as a vessel in every command.
     """
-    import seastate_core as core
     from seastate_cli.terminal import Terminal
 
     with Terminal() as terminal:

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, echo
 
 from seastate_cli import options as shared
-from seastate_cli.text import printable
+from seastate_cli.process import start_kernels
+from seastate_cli.text import flags_with_options, printable, with_options
 from seastate_core.errors import InputError
 from seastate_core.observer import Observer
 
 if TYPE_CHECKING:
-    from seastate_core.estimation.results import Result
+    from seastate_core.estimation.results.result import Result
     from seastate_core.live.watch import Ticks, Watch
 
 # In seconds. A fast replay would otherwise spend its time drawing.
@@ -30,7 +31,7 @@ class _Notes(Observer):
 
     def note(self, text: str) -> None:
         if not self.quiet:
-            echo(printable(text), err=True)
+            echo(printable(with_options(text)), err=True)
 
 
 def _tried(write: "Callable[[Result], None]", result: "Result", path: Path) -> None:
@@ -93,7 +94,7 @@ def _draw_panel(ticks: "Ticks", live: "Watch") -> None:
 
 
 def _check_outputs(source: str, output: Path | None, forecast: Path | None, overwrite: bool) -> None:
-    from seastate_core.outputs import check_free
+    from seastate_core.storage.outputs import check_free
 
     for path in filter(None, (output, forecast)):
         if path.resolve() == Path(source).resolve():
@@ -106,8 +107,7 @@ def _check_outputs(source: str, output: Path | None, forecast: Path | None, over
 
 def watch(
     source: Annotated[
-        str,
-        Argument(metavar="SOURCE", help="udp://[HOST]:PORT, tcp://HOST:PORT, a serial port, a growing file, or -."),
+        str, Argument(metavar="SOURCE", help="udp://[HOST]:PORT, tcp://HOST:PORT, a serial port, a growing file, or -.")
     ],
     vessel: shared.FittedVessel = None,
     model: shared.TrainedModel = None,
@@ -146,15 +146,17 @@ def watch(
     notes, before = _Notes(), signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
+            start_kernels()
             from seastate_core.live.watch import watch as start
 
             with start(
                 source, vessel=vessel, model=model, window=window, every=every, replay=replay, baud=baud,
                 header=header, depth=depth, position=position, roll_damping=roll_damping, workdir=workdir,
                 observer=notes, heave=heave, pitch=pitch, roll=roll, angles=angles, speed=speed, rate=rate,
-                declination=declination, columns=column,
+                declination=declination, columns=column or (),
             ) as live:  # fmt: skip
-                ticks = _journalled(live.ticks, output) if output else live.ticks
+                ticks: Ticks = (result and flags_with_options(result) for result in live.ticks)
+                ticks = _journalled(ticks, output) if output else ticks
                 ticks = _paged(ticks, live, forecast) if forecast else ticks
                 notes.quiet = sys.stdout.isatty() and not as_json and os.environ.get("TERM") != "dumb"
                 with closing(ticks):

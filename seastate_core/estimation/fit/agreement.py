@@ -1,28 +1,21 @@
 """What the fits for all that a log leaves unsaid agree on, and the flags for what they do not."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
-from seastate_core.estimation import answers
-from seastate_core.estimation.answers import Answer
-from seastate_core.estimation.fit.doubts import ANGLES
+from seastate_core.estimation import rules
 from seastate_core.estimation.fit.search import Readings
 from seastate_core.estimation.fit.summary import Summary
-from seastate_core.logs.flags import Flag
-from seastate_core.quantities import ESTIMATES
+from seastate_core.estimation.results import answers
+from seastate_core.estimation.results.answers import Answer
+from seastate_core.flags import DIRECTIONAL, Flag, FlagCode, assumed
 
 # Seas from sides that the motions cannot tell apart are one answer with a wide interval, if they differ by less.
 _SIDES_AGREE = {"hs": 0.6, "tp": 0.25, "t1": 0.25, "tz": 0.25}
 # Speed moves a small hull's heave between frequencies, and hardly changes its size.
 _SMALL_HULL_AGREES = {"hs": 0.15}
 _CONTRADICTED = Flag(
-    "sign-contradicted", "the motions fit far better with heave or pitch reversed; check --heave and --pitch"
+    FlagCode.SIGN_CONTRADICTED, "the motions fit far better with heave or pitch reversed; check `heave` and `pitch`"
 )
-
-
-def _lost(before: Iterable[str], after: Iterable[Mapping[str, object]]) -> tuple[str, set[str]]:
-    """Which of the names `before` any of the answers `after` lacks, in words, and which they all have."""
-    kept = set(before).intersection(*after)
-    return ", ".join(name for name in ESTIMATES if name in {*before} - kept), kept
 
 
 def agreed(by_speed: Sequence[Readings], *, sign_known: bool) -> tuple[Summary, Answer, list[Flag]]:
@@ -36,20 +29,12 @@ def agreed(by_speed: Sequence[Readings], *, sign_known: bool) -> tuple[Summary, 
     shares = _SMALL_HULL_AGREES if best.posterior.transfer.follows else None
 
     sides = [[answers.merge([each.answer for each in fits], _SIDES_AGREE) for fits in signs] for signs in summaries]
-    possible = {name: each for name, each in best.answer.items() if present.all() or name not in ANGLES}
-    lost, names = _lost(best.answer, [possible, *(answer for signs in sides for answer in signs)])
-    if lost:
-        flags.append(Flag("direction-ambiguous", f"it takes heave, roll and pitch to get {lost}", ANGLES))
-
-    either_way = [answers.merge(signs, shares) for signs in sides]
-    lost, names = _lost(names, either_way)
-    if lost:
-        flags.append(answers.unsaid_sign(lost))
-    elif not sign_known and present[0] and present[1:].any() and len(by_speed) == len(sides[0]) == 1:
+    possible = {name: each for name, each in best.answer.items() if present.all() or name not in DIRECTIONAL}
+    if lost := rules.lacking(best.answer, [possible, *(answer for signs in sides for answer in signs)]):
+        text = f"it takes heave, roll and pitch to get {', '.join(lost)}"
+        flags.append(Flag(FlagCode.DIRECTION_AMBIGUOUS, text, DIRECTIONAL))
+    if not sign_known and present[0] and present[1:].any() and len(by_speed) == len(sides[0]) == 1:
         way = "up" if by_speed[0].upright else "down"
-        flags.append(Flag("assumed", f"heave is positive {way}, which fits the motions far better", ()))
-
-    answer = answers.merge(either_way, shares)
-    if len(by_speed) > 1:
-        flags.append(answers.unsaid_speed(_lost(names, [answer])[0] or "narrower intervals"))
-    return best, {name: answer[name] for name in answer if name in names}, flags
+        flags.append(assumed(f"heave is positive {way}, which fits the motions far better"))
+    answer, unsaid = rules.agreed(sides, best.answer.keys() - lost, speed_known=len(by_speed) == 1, shares=shares)
+    return best, answer, flags + unsaid

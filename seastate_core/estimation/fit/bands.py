@@ -7,11 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from seastate_kernels.jit import Array
+from seastate_kernels.spectra import band_spectra
 
 # The motions that a matrix's three rows may stand for.
 TILT, DISPLACEMENT = ("heave", "roll", "pitch"), ("heave", "west", "south")
 FIRST, SECOND = np.array([0, 0, 1]), np.array([1, 2, 2])
+# Masks for the nine terms: those that a wave buoy uses, and the signs that they take with heave reversed.
+_BUOY_TERMS, _HEAVE_REVERSED = (1, 1, 1, 0, 0, 1, 1, 1, 0), (1, 1, 1, -1, -1, 1, -1, -1, 1)
 _TAPER = 0.1
+# The squared mean of the taper's square, over the mean of its fourth power.
+_TAPER_EFFICIENCY = (1 - 5 / 8 * _TAPER) ** 2 / (1 - 93 / 128 * _TAPER)
 _FEWEST_BINS, _WIDTH = 2, 0.055
 # In rad/s. Drift is told from waves by what lies below the longest of them.
 _LOWEST, LONGEST_WAVES = 0.08, 0.2
@@ -82,11 +87,11 @@ class Bands:
 
         A lag of the body or of its filters then weakens the sign of the waves' direction, but cannot turn it.
         """
-        return replace(self, terms=self.terms * [1, 1, 1, 0, 0, 1, 1, 1, 0], phased=False)
+        return replace(self, terms=self.terms * _BUOY_TERMS, phased=False)
 
     def upside_down(self) -> "Bands":
         """The same, had heave the other sign."""
-        return replace(self, terms=self.terms * [1, 1, 1, -1, -1, 1, -1, -1, 1])
+        return replace(self, terms=self.terms * _HEAVE_REVERSED)
 
 
 def scaled(terms: Array, gains: Array) -> Array:
@@ -102,26 +107,23 @@ def scaling_slopes(logs: Array, terms: Array) -> Array:
 
 
 def measure(series: Mapping[str, Array], names: tuple[str, str, str], rate: float, lowest: float) -> Bands:
-    """From one lightly tapered periodogram, which wastes less of the record than Hann segments would."""
+    """The cross-spectra of the whole window, in bands of whole Fourier bins that suit its waves."""
     present, samples = np.array([name in series for name in names]), len(next(iter(series.values())))
-    values = np.array([series.get(name, np.zeros(samples)) for name in names], float)
-    ramp = np.linspace(-1, 1, samples)
-    values -= values.mean(axis=1, keepdims=True) + np.outer(values @ ramp / (ramp @ ramp), ramp)
-    taper = np.sin(np.pi / 2 * np.minimum((1 - np.abs(ramp)) / _TAPER, 1)) ** 2
+    values = np.array([[series.get(name, np.zeros(samples))] for name in names], np.float32)
     step = 2 * np.pi * rate / samples
-    transform = np.fft.rfft(values * taper) * np.sqrt(1 / (np.pi * rate * (taper @ taper)))
 
-    omega = step * np.arange(transform.shape[1])
-    power = _wave_power(np.abs(transform) ** 2, omega, present) * (omega > max(lowest, LONGEST_WAVES))
+    def cross_spectra(edges: Array) -> Array:
+        terms = np.empty((1, 9, len(edges) - 1), np.float32)
+        band_spectra(values, np.array([samples]), float(rate), _TAPER, samples, edges, terms, 1)
+        return np.asarray(terms[0], float)
+
+    omega = step * np.arange(samples // 2 + 1)
+    densities = cross_spectra(np.append(omega, omega[-1] + step) - step / 2)[:3]
+    power = _wave_power(densities, omega, present) * (omega > max(lowest, LONGEST_WAVES))
     median = omega[np.searchsorted(power.cumsum(), power.sum() / 2)]
     top = min(max(_REACH * median, _WIND_SEA), _NYQUIST_SHARE * omega[-1]) / step
     bins = [int(np.clip(np.ceil(max(lowest, _LOWEST, median / 20) / step), 3, top / 3))]
     while (following := bins[-1] + max(_FEWEST_BINS, round(_WIDTH * bins[-1]))) <= top:
         bins.append(following)
-
-    used, widths = transform[:, : bins[-1]], np.diff(bins)
-    cross = used[FIRST] * used[SECOND].conj()
-    terms = np.add.reduceat(np.vstack([np.abs(used) ** 2, cross.real, cross.imag]), bins[:-1], axis=1) / widths
-    counts = widths / _DISPERSION * np.mean(taper**2) ** 2 / np.mean(taper**4)
-    edges = (np.array(bins) - 0.5) * step
-    return Bands(names, present, edges, np.ascontiguousarray(terms.T), 1 / (1 / counts + _ROUGHNESS**2), step)
+    edges, counts = (np.array(bins) - 0.5) * step, np.diff(bins) / _DISPERSION * _TAPER_EFFICIENCY * (1 - 1 / samples)
+    return Bands(names, present, edges, cross_spectra(edges).T.copy(), 1 / (1 / counts + _ROUGHNESS**2), step)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seastate_core.estimation.answers import SPEED_MARGIN, STEADY_DEGREES
 from seastate_core.estimation.fit.bands import DISPLACEMENT, TILT, Bands, measure
 from seastate_core.estimation.fit.hulls import follows
-from seastate_core.logs.window import Window
-from seastate_core.vessels.response import Response
+from seastate_core.estimation.rules import SPEED_MARGIN
+from seastate_core.logs.windows.window import Window
+from seastate_core.vessels.responses.base import Response
 
 # A smaller swing, in degrees, is the yaw in each wave.
 _SPINNING = 8.0
@@ -40,7 +40,7 @@ def choose_channels(window: Window, response: Response, speed: float | None) -> 
             earth = series | {"roll": tilt.real, "pitch": tilt.imag}
             turned = measure(earth, TILT, window.rate, window.lowest)
             return Channels(turned.without_phases() if response.vessel.follows_surface else turned, earth=True)
-    if swing <= STEADY_DEGREES:
+    if not window.turns:
         return Channels(bands.without_phases() if centred and response.vessel.follows_surface else bands)
     if small and "heave" in series:
         return Channels(measure({"heave": series["heave"]}, TILT, window.rate, window.lowest), turning=True)

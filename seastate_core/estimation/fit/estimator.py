@@ -11,9 +11,8 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from seastate_core.errors import InputError
-from seastate_core.estimation import answers
-from seastate_core.estimation.answers import LONG_HULL, SPEED_MARGIN, STEADY_DEGREES
-from seastate_core.estimation.fit import doubts
+from seastate_core.estimation import rules
+from seastate_core.estimation.fit import quality_flags
 from seastate_core.estimation.fit.agreement import agreed
 from seastate_core.estimation.fit.bands import Bands
 from seastate_core.estimation.fit.channels import choose_channels
@@ -22,17 +21,17 @@ from seastate_core.estimation.fit.presentation import present
 from seastate_core.estimation.fit.search import Readings, roughly_upright, search
 from seastate_core.estimation.fit.summary import Summary
 from seastate_core.estimation.fit.transfer import Conditions
-from seastate_core.estimation.legs import steady_legs
-from seastate_core.estimation.results import WINDOW, Result
-from seastate_core.logs.flags import Flag
-from seastate_core.logs.window import Window
+from seastate_core.estimation.results.result import WINDOW, Result
+from seastate_core.estimation.rules import LONG_HULL
+from seastate_core.flags import Flag, FlagCode, assumed
+from seastate_core.logs.windows.navigation import steady_legs
+from seastate_core.logs.windows.window import Window
 from seastate_core.quantities import ESTIMATES
 from seastate_core.vessels.vessel import Vessel
 from seastate_kernels.constants import GRAVITY
 
 # Froude numbers at which the theory ends, and at which it is of no use: for any hull, and for a small one.
 DISPLACING, _PLANING, _SKIPPING = 0.3, 0.6, 1.5
-_SPEEDS_TRIED = 5
 # In log-probability: how much better than deep water a fitted depth must explain the record.
 _SHALLOW_LEAD = 3.0
 # The sensor's place is fitted if being at an end could change Hs by this share, on a hull over this many metres.
@@ -76,44 +75,31 @@ class PhysicsFit:
             return not roughly_upright(self._hulls, channels.bands, self._conditions(channels.bands, speed))
 
     def _window(self, window: Window, spectra: bool) -> list[Result]:
-        speed, flags = 0.0 if self.vessel.moored else window.speed, list(window.flags)
-        speeds = self._speeds(speed, flags)
+        own, speed = self._hulls.own, rules.known_speed(window, self.vessel)
+        usual = max(DISPLACING * math.sqrt(GRAVITY * own.length), 2.5)
+        mend = "" if own.speeds[1] else "; give its breadth and draught in a vessel file"
+        speeds, flags = rules.speeds_to_try(speed, own.speeds, "table", usual=usual, mend=mend)
+        flags = window.flags + flags
         if not window.series or any(flag.withholds == ESTIMATES for flag in flags):
             return [Result.of(window, flags)]
-        channels, turns = choose_channels(window, self._hulls.own, speed), (window.swing or 0) > STEADY_DEGREES
-        if turns and not (channels and channels.earth) and (legs := steady_legs(window)):
+        channels = choose_channels(window, own, speed)
+        if window.turns and not (channels and channels.earth) and (legs := steady_legs(window)):
             return self.estimate(legs, spectra=spectra)
         if channels is None:
-            lacking = Flag("motion-missing", f"the log has none of the table's {', '.join(self._hulls.own.motions)}")
-            return [Result.of(window, [*flags, answers.TURNING if turns else lacking])]
-        if window.swing is None and not channels.earth and not self.vessel.moored:
-            flags.append(answers.STEADY_COURSE)
+            lacking = Flag(FlagCode.MOTION_MISSING, f"the log has none of the table's {', '.join(own.motions)}")
+            return [Result.of(window, [*flags, rules.turning(speeds, follows=False) if window.turns else lacking])]
+        flags += [] if channels.earth else rules.steady_course(window, self.vessel)
         try:
             by_speed = [self._search(window, channels.bands, each, flags, guessed=speed is None) for each in speeds]
             best, answer, unsaid = agreed(by_speed, sign_known=window.heave_sign_known)
         except np.linalg.LinAlgError:
-            return [Result.of(window, [*flags, Flag("poor-fit", "no sea explains these motions")])]
+            return [Result.of(window, [*flags, Flag(FlagCode.POOR_FIT, "no sea explains these motions")])]
         if channels.turning:
-            still = max(speeds) < SPEED_MARGIN
-            flags.append(answers.TURNING._replace(withholds=doubts.ANGLES if still else ESTIMATES[1:]))
-            unsaid = [flag for flag in unsaid if flag.code != "direction-ambiguous"]
-        flags += unsaid + doubts.fit_flags(best) + self._place_flags(best) + answers.oddities(answer)
+            flags.append(rules.turning(speeds, follows=True, keeps=["hs"]))
+            unsaid = [flag for flag in unsaid if flag.code != FlagCode.DIRECTION_AMBIGUOUS]
+        flags += unsaid + quality_flags.fit_flags(best) + self._place_flags(best) + rules.oddities(answer)
         flags += [] if speed is None else self._speed_flags(best)
         return [present(window, channels, best, answer, flags, spectra=spectra)]
-
-    def _speeds(self, speed: float | None, flags: list[Flag]) -> list[float]:
-        """The speed, or else speeds over all that the hull might make."""
-        slowest, fastest = self._hulls.own.speeds
-        if speed is None and not fastest:
-            flags.append(Flag("speed-unknown", "the table holds only at rest; pass --speed 0 if that is so"))
-        if speed is None:
-            usual = max(DISPLACING * math.sqrt(GRAVITY * self._hulls.own.length), 2.5)
-            return list(np.linspace(slowest, usual if math.isinf(fastest) else fastest, _SPEEDS_TRIED))
-        if not slowest - SPEED_MARGIN <= speed <= fastest + SPEED_MARGIN:
-            mend = "" if fastest else "; give its breadth and draught in a vessel file"
-            text = f"the table has speeds of {slowest:.3g} to {fastest:.3g} m/s{mend}"
-            flags.append(Flag("speed-out-of-range", "the vessel is going astern" if speed < 0 else text))
-        return [min(max(speed, slowest), fastest)]
 
     def _conditions(self, bands: Bands, speed: float) -> Conditions:
         length = self._hulls.own.length
@@ -128,26 +114,28 @@ class PhysicsFit:
         readings = search(self._hulls, bands, conditions, sign_known=known)
         deep = (readings.upright + readings.flipped)[0]
         # A wrong speed steepens the waves too.
-        depth = None if conditions.depth or guessed else doubts.apparent_depth(deep)
-        if depth is None or depth < self._hulls.own.hull[2]:
+        depth = None if conditions.depth or guessed else quality_flags.apparent_depth(deep)
+        if depth is None or depth < self._hulls.own.hull.draught:
             return readings
         text = "the waves are steeper than in deep water"
         if self.vessel.response.file:
             withholds = () if deep.transfer.follows else ESTIMATES
-            flags.append(Flag("shallow", f"{text}; check the angles, or solve the hull at this depth", withholds))
+            flags.append(
+                Flag(FlagCode.SHALLOW, f"{text}; check the angles, or solve the hull at this depth", withholds)
+            )
             return readings
         shallow = search(self._hulls, bands, replace(conditions, depth=depth), sign_known=known)
         if (shallow.upright + shallow.flipped)[0].evidence < deep.evidence + _SHALLOW_LEAD:
             return readings
-        flags.append(Flag("shallow", f"{text}, so a depth was fitted to them; pass --depth", ()))
+        flags.append(Flag(FlagCode.SHALLOW, f"{text}, so a depth was fitted to them; pass `depth`", ()))
         return shallow
 
     def _place_flags(self, best: Summary) -> list[Flag]:
         transfer = best.posterior.transfer
         if transfer.conditions.find_sensor and self._hulls.own.length > LONG_HULL:
-            return [doubts.sensor_flag(best.posterior)]
+            return [quality_flags.sensor_flag(best.posterior)]
         if transfer.conditions.find_sensor and not transfer.bands.present[2]:
-            return [Flag("assumed", f"the sensor is amidships; {doubts.ASK_POSITION}", ())]
+            return [assumed(f"the sensor is amidships; {quality_flags.ASK_POSITION}")]
         return []
 
     def _speed_flags(self, best: Summary) -> list[Flag]:
@@ -157,4 +145,4 @@ class PhysicsFit:
             return []
         withholds = ESTIMATES if froude > (_SKIPPING if transfer.follows else _PLANING) else ()
         text = f"the theory of this hull's response ends at {transfer.conditions.speed * DISPLACING / froude:.2g} m/s"
-        return [Flag("speed-outside-theory", text, withholds)]
+        return [Flag(FlagCode.SPEED_OUTSIDE_THEORY, text, withholds)]

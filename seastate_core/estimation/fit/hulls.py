@@ -2,11 +2,13 @@
 
 import math
 
+import numpy as np
+
 from seastate_core.estimation.fit.bands import Bands
-from seastate_core.vessels.closed_form import WIDEST, ClosedForm
-from seastate_core.vessels.response import Encounter, Response, Uncertainty
-from seastate_core.vessels.responses import response_of
-from seastate_core.vessels.vessel import Vessel, usual_waterplane
+from seastate_core.vessels.responses.base import Encounter, Response, Uncertainty
+from seastate_core.vessels.responses.closed_form import WIDEST, ClosedForm
+from seastate_core.vessels.responses.raos import response_of
+from seastate_core.vessels.vessel import Hull, Vessel, usual_waterplane
 from seastate_kernels import shaped_hull
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
@@ -24,13 +26,15 @@ class ShapedHull(ClosedForm):
     """A real hull, which is finer at its ends than the closed form's box and moves more in waves of its own length."""
 
     uncertainty = Uncertainty(hull=(0.05, 0.12, 0.1, 0.12, 0.6), error=0.4)
+    too_small = ("roll",)
 
     def __init__(self, vessel: Vessel) -> None:
         super().__init__(vessel)
         assert vessel.fullness and vessel.breadth
         waterplane = max(vessel.waterplane_coefficient or usual_waterplane(vessel.fullness), vessel.fullness)
         # The box has the hull's mean draught, and the radius of gyration of half-breadths of 1 − |2x/L|^m.
-        self.hull[:3] *= (3 - 2 * waterplane) ** -0.5, waterplane / vessel.fullness, vessel.fullness / waterplane
+        factors = (3 - 2 * waterplane) ** -0.5, waterplane / vessel.fullness, vessel.fullness / waterplane, 1, 1
+        self.hull = Hull(*np.multiply(self.hull, factors))
 
     def _fill(self, met: Encounter, motions: Array) -> None:
         waves = met.waves
@@ -52,7 +56,10 @@ class Hulls:
         self.own, sensor = response_of(vessel), vessel.sensor
         self._others: list[Response] = []
         if not (vessel.response.file or vessel.follows_surface):
-            self._others = [ShapedHull(vessel), *([Box(vessel)] if vessel.hull[1] <= WIDEST * vessel.hull[2] else [])]
+            self._others = [
+                ShapedHull(vessel),
+                *([Box(vessel)] if vessel.hull.effective_breadth <= WIDEST * vessel.hull.draught else []),
+            ]
         # Whether the motions at the sensor are the same in waves from ahead and from astern.
         self.is_even = not (vessel.response.file or any(sensor.offset[:2]))
 

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from seastate_core.estimation import answers
-from seastate_core.estimation.answers import STEADY_DEGREES, Answer
+from seastate_core.estimation import rules
 from seastate_core.estimation.fit.channels import Channels
 from seastate_core.estimation.fit.posterior import Posterior
 from seastate_core.estimation.fit.sensed import sensed_by, with_gains
 from seastate_core.estimation.fit.summary import Summary
-from seastate_core.estimation.results import OF_A_PART, MotionSpectra, Result
-from seastate_core.estimation.spectrum import Spectrum
-from seastate_core.logs.flags import Flag
-from seastate_core.logs.window import Window
+from seastate_core.estimation.results import answers
+from seastate_core.estimation.results.answers import Answer
+from seastate_core.estimation.results.result import OF_A_PART, MotionSpectra, Result
+from seastate_core.estimation.results.spectrum import Spectrum
+from seastate_core.flags import Flag, FlagCode
+from seastate_core.logs.windows.window import Window
 
 _TITLES = {"west": "east", "south": "north"}
 
@@ -22,10 +23,9 @@ def _oriented(answer: Answer, window: Window, *, earth: bool) -> Answer:
     if (fitted := answer.pop("wave_heading", None)) is None:
         return answer
     if not earth:
-        compass = {} if window.heading is None else {"direction": answers.turned(fitted, window.heading)}
-        return answer | {"wave_heading": fitted} | compass
+        return answers.with_direction(answer | {"wave_heading": fitted}, window.heading)
     answer["direction"] = answers.turned(fitted, 0)
-    if window.heading is not None and (window.swing or 0) <= STEADY_DEGREES:
+    if window.heading is not None and not window.turns:
         answer["wave_heading"] = answers.turned(answer["direction"], window.heading)
     return answer
 
@@ -45,9 +45,12 @@ def present(
 ) -> Result:
     answer = answers.supported(_oriented(fitted, window, earth=channels.earth), flags)
     if "wave_heading" in answer and "direction" not in answer:
-        flags = [*flags, answers.NO_HEADING]
+        flags = [*flags, rules.NO_HEADING]
     elif "direction" in answer and "wave_heading" not in answer:
-        flags = [*flags, Flag("heading-unknown", "the hull has no steady heading, so there is no wave_heading", ())]
+        flags = [
+            *flags,
+            Flag(FlagCode.HEADING_UNKNOWN, "the hull has no steady heading, so there is no wave_heading", ()),
+        ]
     details, spectrum = {"extrapolated": best.extrapolated} if "hs" in answer else {}, None
     # The spectrum and its parts mean something only if the periods do.
     if "hs" in answer and "t1" in answer:

@@ -7,10 +7,10 @@ import numpy as np
 from seastate_core.estimation.fit.hulls import ShapedHull
 from seastate_core.estimation.fit.posterior import Posterior
 from seastate_core.estimation.fit.summary import Summary
-from seastate_core.estimation.seakeeping import variances
-from seastate_core.estimation.spectrum import Sensed, Spectrum, rebinned
-from seastate_core.logs.window import Window
+from seastate_core.estimation.results.spectrum import Sensed, Spectrum, rebinned
+from seastate_core.logs.windows.window import Window
 from seastate_core.quantities import MOTIONS
+from seastate_core.seakeeping.motions import variances
 from seastate_kernels.jit import Array
 
 # An angle with less than this share of both angles' variance, as roll in head seas, says little of its gain.
@@ -43,8 +43,9 @@ def _measured(fit: Posterior, window: Window) -> Array:
 
 def with_gains(spectrum: Spectrum, fit: Posterior, window: Window) -> Spectrum:
     """The spectrum, with the factors that make the response give the motions that were measured."""
-    omega_e, parts = variances(fit.transfer.response, spectrum, fit.transfer.conditions.speed, np.zeros(1))
-    nominal = parts[:, (omega_e > fit.bands.edges[0]) & (omega_e < np.pi * window.rate)].sum(axis=1)
+    band, speed = (fit.bands.edges[0], np.pi * window.rate), fit.transfer.conditions.speed
+    found = variances(fit.transfer.response, spectrum.cells(), MOTIONS, speed=speed, turns=np.zeros(1), band=band)
+    nominal = np.array([found[name].sum() for name in MOTIONS])
     floor = _STILL * nominal[1:].sum() * np.array([0, 1, 1]) + 1e-30
     logs = fit.bands.present * np.log((_measured(fit, window) + floor) / (nominal + floor)) / 2
     gains = np.exp(logs**3 / (logs**2 + _SCATTER**2))

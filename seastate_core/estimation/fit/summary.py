@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from seastate_core.estimation.answers import Answer, Triple
 from seastate_core.estimation.fit.buoy_rule import buoy_factors
 from seastate_core.estimation.fit.posterior import TEXTBOOK, USUAL_MISFIT, Posterior
+from seastate_core.estimation.results.answers import Answer, Triple
 from seastate_core.waves.components import labels_of
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array

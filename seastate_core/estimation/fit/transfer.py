@@ -6,7 +6,7 @@ import numpy as np
 
 from seastate_core.estimation.fit.bands import DISPLACEMENT, Bands, scaling_slopes
 from seastate_core.estimation.fit.hulls import ShapedHull, follows
-from seastate_core.vessels.response import Response
+from seastate_core.vessels.responses.base import Response
 from seastate_core.waves.components import Components
 from seastate_kernels import responses, whittle
 from seastate_kernels.constants import GRAVITY
@@ -48,7 +48,7 @@ def _growth(response: Response, omega: Array) -> Array:
     """How a response's error grows with frequency: in gain as the real part, and in phase as the imaginary."""
     factors, omega = np.ones((3, omega.size), np.complex64), omega.astype(np.float32)
     errors = np.tile([1.0, 0, 1, 0], (1, 3, 1))
-    responses.apply_model_error(response.hull[None], errors, np.array([0, omega.size]), omega, omega, factors)
+    responses.apply_model_error(np.array([response.hull]), errors, np.array([0, omega.size]), omega, omega, factors)
     return np.asarray(np.log(factors[0]))
 
 
@@ -69,7 +69,11 @@ class Transfer:
         self.headings = (np.arange(conditions.headings) + 0.5) * 2 * np.pi / conditions.headings
         self._waves = Components.of(self.omega[:, None], self.headings, 1)
 
-        self._hull, uncertainty, shaped = response.hull, response.uncertainty, isinstance(response, ShapedHull)
+        self._hull, uncertainty, shaped = (
+            np.array(response.hull),
+            response.uncertainty,
+            isinstance(response, ShapedHull),
+        )
         place = _ANYWHERE if conditions.find_sensor else _UNEVEN_ENDS if shaped else (0, 0)
         self._deviations = np.concatenate([
             uncertainty.hull, np.full(12, uncertainty.error), [_SCATTER_DEVIATION], np.multiply(place, response.length),
@@ -85,7 +89,7 @@ class Transfer:
             # Its resonances are all that could matter, and the sensor's own gains stand in for the rest.
             doubted[:3] = doubted[_ERRORS] = doubted[_SCATTER] = doubted[_ROLL] = False
             doubted[_PLACE] &= conditions.find_sensor
-            doubted[_HULL] &= 2 * np.pi / bands.edges[-1] < 1.5 * response.hull[3]
+            doubted[_HULL] &= 2 * np.pi / bands.edges[-1] < 1.5 * response.hull.roll_period
         self._ripples = np.clip(3 * np.log(self._waves.omega / np.float32(bands.edges[-1])), 0, 1)
         doubted[_RIPPLES] = self.follows and conditions.speed > 0
         doubted[_ERRORS] &= np.repeat(bands.present, 4)
@@ -120,7 +124,7 @@ class Transfer:
 
     def _answer(self, changes: Array) -> tuple[Array, Array]:
         speed, hulls = np.array([float(self.conditions.speed)]), self._hull[None] * np.exp(changes)
-        return self.response.answer(self._waves, speed=speed, depth=self.conditions.depth, hulls=hulls, linear=True)
+        return self.response.evaluate(self._waves, speed=speed, depth=self.conditions.depth, hulls=hulls, linear=True)
 
     def _spoil(self, motions: Array, errors: Array) -> tuple[Array, Array]:
         motions, waves = motions.copy(), self._waves

@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from seastate_core.errors import InputError
-from seastate_core.logs.formats.opening import open_log
-from seastate_core.logs.lines import BLOCK
-from seastate_core.logs.messages import shown
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import ACC, Array, Samples, scatter, signed
+from seastate_core.logs.samples import ACC, Array, Samples, scatter, shown, signed
+from seastate_core.storage.lines import BLOCK
+from seastate_core.storage.opening import open_log
 
 _MARK, _FMT, _FMT_LENGTH = b"\xa3\x95", 0x80, 89
 _TYPES = {

@@ -8,26 +8,17 @@ from typing import IO
 import numpy as np
 
 from seastate_core.errors import InputError
-from seastate_core.logs.formats.opening import open_log
-from seastate_core.logs.formats.rows import parse_rows
-from seastate_core.logs.frames import FrameReader
-from seastate_core.logs.header import (
-    HEADER_ROWS,
-    SEPARATORS,
-    Header,
-    find_header,
-    first_words,
-    is_data,
-    split,
-    with_stated_rate,
-)
-from seastate_core.logs.lines import LONGEST_LINE, Lines, blocks
-from seastate_core.logs.messages import no_motion
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import Array, Samples
+from seastate_core.logs.samples import Array, Samples, no_motion
+from seastate_core.logs.tables.cells import parse_rows
+from seastate_core.logs.tables.frames import FrameReader
+from seastate_core.logs.tables.header import HEADER_ROWS, Header, find_header, first_words, is_data, with_stated_rate
+from seastate_core.storage.delimited import Cells, sniff
+from seastate_core.storage.lines import LONGEST_LINE, Lines, blocks
+from seastate_core.storage.opening import open_log
 
 
-def _is_sound(header: Header, rows: list[list[str]]) -> bool:
+def _is_sound(header: Header, rows: Cells) -> bool:
     """Whether a header is more than a chance in noise, such as a serial port gives at a wrong baud rate."""
     below = rows[header.rows :][:5]
     return 2 * sum(map(is_data, below)) > len(below)
@@ -55,32 +46,27 @@ class CsvParser:
     def has_header(self) -> bool:
         return self._reader is not None
 
-    def _first_rows(self) -> dict[str, list[list[str]]]:
-        lines = [
-            line[:LONGEST_LINE].decode("utf-8-sig", "replace") for line in self._head.split(b"\n", HEADER_ROWS)[:-1]
-        ]
-        lines = [re.sub(r'^("?)(//|[#%])+ *', r"\1", line) for line in lines]
-        used = [separator for separator in SEPARATORS if separator == "," or any(separator in line for line in lines)]
-        return {
-            separator: [[self._retitle(cell) for cell in split(line, separator)] for line in lines]
-            for separator in used
-        }
+    def _header(self, rows: Cells, *, last_chance: bool, live: bool) -> Header | None:
+        header = find_header([list(map(self._retitle, cells)) for cells in rows], self._options)
+        if header is None or (live and not _is_sound(header, rows)):
+            return None
+        # Words in a title above the table are no header, unless rows of as many numbers follow them.
+        data = list(filter(is_data, rows[header.rows :]))
+        followed = any(2 * len(cells) > len(header.titles) for cells in data)
+        return header if followed or (last_chance and not data and header.score > 1) else None
 
     def _start(self, *, last_chance: bool, live: bool = False) -> bytes:
         """Look for the header, and give the lines after it once it is found."""
-        tables = self._first_rows()
-        found: list[tuple[Header, str]] = []
-        for separator, rows in tables.items():
-            header = find_header(rows, self._options)
-            if header and live and not _is_sound(header, rows):
-                continue
-            # Words in a title above the table are no header, unless rows of as many numbers follow them.
-            if header and (
-                any(is_data(cells) and 2 * len(cells) > len(header.titles) for cells in rows[header.rows :])
-                or (last_chance and not any(map(is_data, rows[header.rows :])) and header.score > 1)
-            ):
-                found.append((header, separator))
-        if not found:
+
+        def score(rows: Cells, separator: str) -> float:
+            header = self._header(rows, last_chance=last_chance, live=live)
+            return 2 * header.score - (separator == " ") if header else sum(map(is_data, rows)) - HEADER_ROWS
+
+        lines = (
+            line[:LONGEST_LINE].decode("utf-8-sig", "replace") for line in self._head.split(b"\n", HEADER_ROWS)[:-1]
+        )
+        self._separator, rows = sniff([re.sub(r'^("?)(//|[#%])+ *', r"\1", line) for line in lines], score)
+        if not (header := self._header(rows, last_chance=last_chance, live=live)):
             if not last_chance:
                 return b""
             if b"\0" in self._head or self._lines.overlong or self._head.find(b"\n") > LONGEST_LINE:
@@ -88,8 +74,7 @@ class CsvParser:
                     f"{self._name}: is no known kind of log, nor text in UTF-8 with lines under {LONGEST_LINE:,} "
                     "characters. Save it as CSV in UTF-8."
                 )
-            raise no_motion(self._name, first_words(max(tables.values(), key=lambda rows: sum(map(is_data, rows)))))
-        header, self._separator = max(found, key=lambda each: 2 * each[0].score - (each[1] == " "))
+            raise no_motion(self._name, first_words(rows))
         *above, body = self._head.split(b"\n", header.rows)
         options = with_stated_rate(self._options, header, b"\n".join(above).decode("utf-8", "replace"))
         self._reader = FrameReader(self._name, header.titles, options, partial=self._partial, live=live)

@@ -11,12 +11,12 @@ import netCDF4
 import numpy as np
 import pandas as pd
 
-from seastate_core.logs.columns import identify
-from seastate_core.logs.formats.opening import check_unpacked, readable_as
-from seastate_core.logs.frames import read_frames
-from seastate_core.logs.messages import no_motion, shown
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import BATCH, Samples
+from seastate_core.logs.samples import BATCH, Samples, no_motion, shown
+from seastate_core.logs.tables.columns import identify
+from seastate_core.logs.tables.frames import read_frames
+from seastate_core.storage.opening import check_unpacked
+from seastate_core.storage.reading import readable_as
 
 
 def _title(name: str, variable: Any, options: LogOptions) -> str | None:

@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 
 from seastate_core.errors import InputError
-from seastate_core.logs.formats.line_times import LineTimes
-from seastate_core.logs.formats.opening import open_log
-from seastate_core.logs.formats.sentence_kinds import KINDS
-from seastate_core.logs.formats.sentences import WIDEST, Sentences, cut, split_sentences
-from seastate_core.logs.formats.tss1 import find_tss1, tss1_motions
-from seastate_core.logs.lines import Lines, blocks
-from seastate_core.logs.messages import shown
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import CARRIERS, Array, ClockKind, Samples, scatter, signed
+from seastate_core.logs.samples import CARRIERS, Array, ClockKind, Samples, scatter, shown, signed
+from seastate_core.logs.sentences.fields import WIDEST, Sentences, cut, split_sentences
+from seastate_core.logs.sentences.kinds import KINDS, find_tss1, tss1_motions
+from seastate_core.logs.sentences.times import LineTimes
+from seastate_core.storage.lines import Lines, blocks
+from seastate_core.storage.opening import open_log
 
 _RANKS = ["HDT", "THS", "PSXN", "TSS1", *KINDS]
 # PASHR's and XDR's heave has either sign, by maker.
@@ -128,4 +126,4 @@ def read_nmea(path: Path, options: LogOptions) -> Iterator[Samples]:
             "Log PSXN,23, PASHR, PRDID, XDR, TSS1 from a settled sensor, or GGA with an RTK fix."
         )
     if not timed:
-        raise InputError(f"{path}: has no stamps that can be read, and no sentence with the time. Pass --rate.")
+        raise InputError(f"{path}: has no stamps that can be read, and no sentence with the time. Pass `rate`.")

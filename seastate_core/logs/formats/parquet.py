@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from seastate_core import extras
-from seastate_core.logs.columns import identify
-from seastate_core.logs.formats.opening import check_unpacked, readable_as
-from seastate_core.logs.frames import read_frames
-from seastate_core.logs.messages import no_motion, shown
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import BATCH, Samples
+from seastate_core.logs.samples import BATCH, Samples, no_motion, shown
+from seastate_core.logs.tables.columns import identify
+from seastate_core.logs.tables.frames import read_frames
+from seastate_core.storage.opening import check_unpacked
+from seastate_core.storage.reading import readable_as
 
 # No number or date is longer.
 _LONGEST_CELL = 100

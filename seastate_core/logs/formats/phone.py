@@ -11,12 +11,12 @@ from pathlib import Path, PurePath
 from typing import IO
 
 from seastate_core.errors import InputError
-from seastate_core.logs.flags import assumed
+from seastate_core.flags import assumed
 from seastate_core.logs.formats.delimited import CsvParser
-from seastate_core.logs.formats.opening import check_unpacked, head_of, open_log, readable_as
-from seastate_core.logs.messages import shown
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import Samples, merge
+from seastate_core.logs.samples import Samples, merge, shown
+from seastate_core.storage.opening import check_unpacked, head_of, open_log
+from seastate_core.storage.reading import readable_as
 
 # The files that may hold each sensor, best first, and the title of their plain x, y and z.
 _SENSORS = {

@@ -6,9 +6,9 @@ from importlib import import_module
 from pathlib import Path
 
 from seastate_core.errors import InputError
-from seastate_core.logs.formats.opening import head_of, is_gzip
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples
+from seastate_core.storage.opening import head_of, is_gzip
 
 _WORKBOOK = rb"(?s)\A(\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_|xl/|docProps|_rels))"
 _NMEA = rb"\$[A-Z]{4,5},[^\n$]{0,200}\*[0-9A-Fa-f]{2}|\$(PRDID|PASHR|PSXN|..XDR),"

@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from seastate_core.errors import InputError
-from seastate_core.logs.formats.opening import head_of, open_log
-from seastate_core.logs.formats.rows import parse_rows
-from seastate_core.logs.lines import Lines, blocks
-from seastate_core.logs.numbers import coerced
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples, signed
+from seastate_core.logs.tables.cells import coerced, parse_rows
+from seastate_core.storage.lines import Lines, blocks
+from seastate_core.storage.opening import head_of, open_log
 
 _HEADER = re.compile(rb"([^,\r\n]*,){2}\W*outx[^,]*,\W*outy[^,]*,\W*outz")
 

@@ -12,12 +12,12 @@ import pandas as pd
 
 from seastate_core import extras
 from seastate_core.errors import InputError
-from seastate_core.logs.formats.opening import check_unpacked, readable_as
-from seastate_core.logs.frames import read_frames
-from seastate_core.logs.header import HEADER_ROWS, find_header, first_words, with_stated_rate
-from seastate_core.logs.messages import no_motion
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import BATCH, Samples
+from seastate_core.logs.samples import BATCH, Samples, no_motion
+from seastate_core.logs.tables.frames import read_frames
+from seastate_core.logs.tables.header import HEADER_ROWS, find_header, first_words, with_stated_rate
+from seastate_core.storage.opening import check_unpacked
+from seastate_core.storage.reading import readable_as
 
 _LARGEST, _MOST_CELLS = 5e8, 20_000_000
 _TRIM = "Delete what lies outside the table, or save it as CSV."

@@ -11,10 +11,10 @@ import numpy as np
 
 from seastate_core import extras
 from seastate_core.errors import InputError
-from seastate_core.logs.formats.opening import readable_as
+from seastate_core.logs.imu.rotations import euler_angles
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.rotations import euler_angles
 from seastate_core.logs.samples import ACC, Array, Samples, in_batches, merge, signed
+from seastate_core.storage.reading import readable_as
 
 _TOPICS = ["vehicle_attitude", "sensor_combined", "vehicle_gps_position"]
 _RTK_FIXED = 6

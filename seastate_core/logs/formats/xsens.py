@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from seastate_core.logs.formats.delimited import CsvParser
-from seastate_core.logs.formats.opening import head_of, open_log
-from seastate_core.logs.header import stated_rate
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples
+from seastate_core.logs.tables.header import stated_rate
+from seastate_core.storage.opening import head_of, open_log
 
 
 def read_xsens(path: Path, options: LogOptions) -> Iterator[Samples]:

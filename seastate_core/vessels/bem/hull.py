@@ -1,18 +1,100 @@
-"""A hull's wetted panels, and their hydrostatics."""
+"""A hull's wetted panels and their hydrostatics. Panels are arrays (n, 4, 3) of corners; a triangle repeats one."""
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from seastate_core.vessels.bem.panels import flatten, lid_panels
 from seastate_core.vessels.vessel import WATER_DENSITY
 from seastate_kernels.constants import GRAVITY
+from seastate_kernels.jit import Array
 
 # Capytaine's name for the plane that mirrors x, and for the one that mirrors y.
 _PLANES = ("yOz", "xOz")
+
+
+def grid_panels(points: Array) -> Array:
+    """Panels between points (i, j, 3). Their normals point along i × j."""
+    corners = (points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:])
+    return np.stack(corners, axis=2).reshape(-1, 4, 3)
+
+
+def flatten(panels: Array) -> Array:
+    """Wetted panels, each pressed onto its mean plane, without those that have next to no area.
+
+    Capytaine splits a twisted panel and its mirror image along different diagonals, and the hull would then
+    yaw in head seas.
+    """
+    vectors = _area_vectors(panels)
+    areas = np.linalg.norm(vectors, axis=1)
+    # Where a flat end meets a flat bottom, a grid collapses into the edge between them.
+    kept = areas > 1e-3 * areas.mean()
+    panels, normals = panels[kept], (vectors[kept] / areas[kept, None])[:, None]
+    offsets = ((panels - panels.mean(axis=1, keepdims=True)) * normals).sum(axis=2, keepdims=True)
+    return np.asarray(np.minimum(panels - offsets * normals, (np.inf, np.inf, 0)))
+
+
+def divide(panel: Array, side: float) -> Array:
+    """One panel cut into pieces about `side` long, if it is much longer than that."""
+    edges = np.linalg.norm(np.roll(panel, -1, axis=0) - panel, axis=1)
+    if edges.max() < 3 * side:
+        return panel[None]
+    a, b, c, d = panel
+    if edges.min() == 0:
+        # A triangle's strips run along its shortest edge.
+        a, b, c = np.delete(panel, edges.argmin(), axis=0)
+        a, b, c = min((a, b, c), (b, c, a), (c, a, b), key=lambda corners: math.dist(corners[0], corners[1]))
+        d = c
+    points = _pieces(max(math.dist(b, c), math.dist(a, d)), side) + 1
+    starts, ends = np.linspace(a, d, points), np.linspace(b, c, points)
+    return np.concatenate([_strip(starts[row : row + 2], ends[row : row + 2], side) for row in range(points - 1)])
+
+
+def lid_panels(panels: Array) -> Array:
+    """Panels that face down and fill the waterline of a hull, or of its port half.
+
+    Capytaine's own `generate_lid` leaves about half of a box open.
+    """
+    side = 2 * math.sqrt(np.linalg.norm(_area_vectors(panels), axis=1).mean())
+    edges = np.stack([panels, np.roll(panels, -1, axis=1)], axis=2).reshape(-1, 2, 3)
+    heights = edges[..., 2]
+    first, second = edges[heights.min(axis=1) > heights.max() - 1e-4 * np.ptp(heights)].transpose(1, 0, 2)
+
+    def crossings(x: float) -> Array:
+        """The waterline's points at `x`, from port to starboard: each pair bounds a stretch of lid."""
+        cut = (first[:, 0] < x) != (second[:, 0] < x)
+        start, step = first[cut], (second - first)[cut]
+        y = np.sort(start[:, 1] + step[:, 1] * (x - start[:, 0]) / step[:, 0])[::-1]
+        # A half hull is open along the centreline.
+        y = np.append(y, 0) if len(y) % 2 else y
+        return np.column_stack([np.full_like(y, x), y, np.zeros_like(y)])
+
+    strips = [np.empty((0, 4, 3))]
+    if len(first):
+        stern, bow = first[:, 0].min() + 1e-3 * side, first[:, 0].max() - 1e-3 * side
+        for aft, fore in pairwise(map(crossings, np.linspace(stern, bow, _pieces(bow - stern, side) + 1))):
+            # Where the waterline branches, as at a moonpool, one strip stays open.
+            if len(aft) == len(fore):
+                bounds = np.stack([aft, fore], axis=1)
+                strips += [_strip(port, starboard, side)[:, ::-1] for port, starboard in bounds.reshape(-1, 2, 2, 3)]
+    return np.concatenate(strips)
+
+
+def _area_vectors(panels: Array) -> Array:
+    return np.asarray(np.cross(panels[:, 2] - panels[:, 0], panels[:, 3] - panels[:, 1]) / 2)
+
+
+def _strip(start: Array, end: Array, side: float) -> Array:
+    """A row of panels from the edge `start` (2, 3) to the edge `end`."""
+    columns = _pieces(np.linalg.norm(end - start, axis=1).mean(), side)
+    return grid_panels(np.linspace(start, end, columns + 1))
+
+
+def _pieces(length: float, side: float) -> int:
+    return max(1, round(length / side))
 
 
 @dataclass(frozen=True)
@@ -37,7 +119,7 @@ class Hull:
         """Height of the transverse metacentre above the waterline."""
         return float(self.stiffness(0)[3, 3]) / (self.mass * GRAVITY)
 
-    def stiffness(self, height: float) -> NDArray[Any]:
+    def stiffness(self, height: float) -> Array:
         """The 6 by 6 restoring matrix, about a centre of gravity at `height` above the waterline.
 
         It sums pressure over the panels just as the wave forces do. The panels' error then cancels, and roll
@@ -52,10 +134,10 @@ class Hull:
         return matrix
 
 
-def make_hull(capytaine: ModuleType, panels: NDArray[Any], *, mirrored: list[int]) -> Hull:
+def make_hull(capytaine: ModuleType, panels: Array, *, mirrored: list[int]) -> Hull:
     """A hull from the wetted panels on the positive side of each `mirrored` axis, 0 for x and 1 for y."""
 
-    def whole(part: NDArray[Any]) -> Any:
+    def whole(part: Array) -> Any:
         mesh = capytaine.Mesh.from_list_of_faces(part, auto_check=False)
         for axis in mirrored:
             mesh = capytaine.ReflectionSymmetricMesh(mesh, plane=_PLANES[axis])

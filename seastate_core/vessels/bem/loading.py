@@ -2,19 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import brentq
 
 from seastate_core.errors import InputError
 from seastate_core.observer import Observer
 from seastate_core.vessels.bem.hull import Hull
-from seastate_core.vessels.bem.motion_equation import free_roll_inertia
 from seastate_core.vessels.bem.water import Water
+from seastate_core.vessels.tables.motion_equation import free_roll_inertia
 from seastate_core.vessels.vessel import ROLL_GYRADIUS_SHARE, Vessel
 from seastate_kernels.constants import GRAVITY
+from seastate_kernels.jit import Array
 
 # The usual gyradius in pitch and yaw, as a share of the length.
 _PITCH_GYRADIUS = 0.25
@@ -38,12 +37,12 @@ class Loading:
         return self.metacentre - self.gm
 
     @property
-    def inertia(self) -> NDArray[Any]:
+    def inertia(self) -> Array:
         gyradii = np.array([1, 1, 1, self.roll_gyradius, self.pitch_gyradius, self.pitch_gyradius])
         return np.diag(self.mass * gyradii**2)
 
     @property
-    def lever(self) -> NDArray[Any]:
+    def lever(self) -> Array:
         """The matrix that turns motions of the centre of gravity into those of the origin."""
         matrix = np.eye(6)
         matrix[0, 4], matrix[1, 3] = -self.height, self.height
@@ -53,7 +52,7 @@ class Loading:
     def roll_stiffness(self) -> float:
         return self.mass * GRAVITY * self.gm
 
-    def roll_inertia(self, added_mass: NDArray[Any]) -> float:
+    def roll_inertia(self, added_mass: Array) -> float:
         """With the water's share, from `added_mass` about the origin."""
         return float(free_roll_inertia(self.inertia + self.lever.T @ added_mass @ self.lever))
 
@@ -76,10 +75,10 @@ def load_hull(vessel: Vessel, hull: Hull, water: Water, observer: Observer) -> t
         pitch_gyradius=vessel.pitch_gyradius or _PITCH_GYRADIUS * vessel.length,
     )
 
-    def added_mass(omega: float) -> NDArray[Any]:
+    def added_mass(omega: float) -> Array:
         return water.radiation(min(max(omega, water.lowest), water.highest))[0]
 
-    omega = math.tau / vessel.hull[3]
+    omega = math.tau / vessel.hull.roll_period
     if vessel.roll_period is None:
         # Added mass changes slowly with frequency, so each round gains about a digit.
         for _ in range(3):
@@ -99,7 +98,7 @@ def load_hull(vessel: Vessel, hull: Hull, water: Water, observer: Observer) -> t
     return loading, omega
 
 
-def _fit_gm(loading: Loading, added_mass: NDArray[Any], omega: float, *, most: float) -> float:
+def _fit_gm(loading: Loading, added_mass: Array, omega: float, *, most: float) -> float:
     """The least metacentric height, up to `most`, that makes the hull roll at `omega`; else the nearest."""
 
     def surplus(gm: float) -> float:
@@ -113,9 +112,7 @@ def _fit_gm(loading: Loading, added_mass: NDArray[Any], omega: float, *, most: f
     return float(brentq(surplus, 0, trials[surpluses.argmax()]))
 
 
-def _fit_gyradius(
-    loading: Loading, added_mass: NDArray[Any], omega: float, vessel: Vessel, observer: Observer
-) -> Loading:
+def _fit_gyradius(loading: Loading, added_mass: Array, omega: float, vessel: Vessel, observer: Observer) -> Loading:
     """The loading with the gyradius that makes it roll at `omega`."""
     assert vessel.breadth
     missing = loading.roll_stiffness / omega**2 - loading.roll_inertia(added_mass)

@@ -1,7 +1,8 @@
 """A vessel's table of responses, from Capytaine."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,18 +11,44 @@ import xarray as xr
 from seastate_core.errors import InputError
 from seastate_core.observer import SILENT, Observer
 from seastate_core.quantities import ALL_MOTIONS
-from seastate_core.vessels.bem.frequencies import default_frequencies
 from seastate_core.vessels.bem.hull import Hull
-from seastate_core.vessels.bem.library import quiet_capytaine
 from seastate_core.vessels.bem.loading import Loading, load_hull
 from seastate_core.vessels.bem.mesh_file import hull_from_file
-from seastate_core.vessels.bem.motion_equation import table_from_dataset
 from seastate_core.vessels.bem.stand_in import stand_in_hull
-from seastate_core.vessels.bem.water import Water
-from seastate_core.vessels.table import ResponseTable
+from seastate_core.vessels.bem.water import Water, quiet_capytaine
+from seastate_core.vessels.tables.motion_equation import table_from_dataset
+from seastate_core.vessels.tables.table import ResponseTable
 from seastate_core.vessels.vessel import Vessel
 
+_STEPS = 80
+_LARGE_SHIP = 150
+_ROUND_STEPS = (1, 2, 2.5, 5, 10)
 _HEADING_STEP = 10
+
+
+def default_frequencies(
+    *, length: float, lowest: float, highest: float, roll_frequency: float, roll_damping: float
+) -> list[float]:
+    """Round frequencies in rad/s, from long swell up to `highest`, close enough for linear interpolation.
+
+    They are even, except in long waves, where slopes grow as ω², and round the resonance in roll.
+    """
+    decade = 10.0 ** math.floor(math.log10(highest / _STEPS))
+    step = min((decade * each for each in _ROUND_STEPS), key=lambda s: abs(math.log(s * _STEPS / highest)))
+    # No swell is longer than 0.1 rad/s, but a large ship needs longer waves still to show its limits.
+    start = max(0.1 if length < _LARGE_SHIP else 0.05, math.ceil(lowest * 100) / 100)
+    even = [start, *(n * step for n in range(int(start / step + 1.5), int(highest / step) + 1))]
+    half_width = max(roll_damping, 0.01) * roll_frequency
+
+    def after(low: float, high: float) -> Iterator[float]:
+        middle = (low + high) / 2
+        if high - low <= 0.3 * min(low, math.hypot(half_width, middle - roll_frequency)):
+            yield round(high, 6)
+        else:
+            yield from after(low, middle)
+            yield from after(middle, high)
+
+    return [start, *(omega for low, high in pairwise(even) for omega in after(low, high))]
 
 
 def solve_table(
@@ -45,7 +72,7 @@ def solve_table(
     if omega is not None and (len(set(omega)) < 2 or not all(0 < each < math.inf for each in omega)):
         raise InputError(f"{vessel.name}: give at least two frequencies, each above zero, in rad/s.")
     place = mesh or vessel.name
-    roll_damping = vessel.hull[4]
+    roll_damping = vessel.hull.roll_damping
 
     with quiet_capytaine() as capytaine:
         hull = hull_from_file(capytaine, mesh, vessel, observer) if mesh else stand_in_hull(capytaine, vessel)

@@ -2,16 +2,14 @@
 
 import math
 from types import ModuleType
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import brentq
 
 from seastate_core.errors import InputError
-from seastate_core.vessels.bem.hull import Hull, make_hull
-from seastate_core.vessels.bem.panels import grid_panels
+from seastate_core.vessels.bem.hull import Hull, grid_panels, make_hull
 from seastate_core.vessels.vessel import Vessel, usual_waterplane
+from seastate_kernels.jit import Array
 
 # For a quarter of the hull. The flow changes faster round the girth, so panels are longer than they are wide.
 _PANELS = 240
@@ -42,7 +40,7 @@ def stand_in_hull(capytaine: ModuleType, vessel: Vessel) -> Hull:
     return make_hull(capytaine, grid_panels(points), mirrored=[0, 1])
 
 
-def _outline(fullness: float, *, span: float, width: float, sides: int) -> tuple[NDArray[Any], NDArray[Any]]:
+def _outline(fullness: float, *, span: float, width: float, sides: int) -> tuple[Array, Array]:
     """Corners (u, w) of a polygon on w = 1 − u^m that encloses the share `fullness` of the unit square.
 
     Stretched to `span` by `width`, its sides are about equally long. One corner lies on the diagonal, so that
@@ -52,7 +50,7 @@ def _outline(fullness: float, *, span: float, width: float, sides: int) -> tuple
     after = math.hypot(span * (1 - fullness), width * fullness)
     first = int(np.clip(round(sides * before / (before + after)), 2, sides - 2))
 
-    def polygon(log_exponent: float) -> tuple[NDArray[Any], NDArray[Any]]:
+    def polygon(log_exponent: float) -> tuple[Array, Array]:
         exponent, even = math.exp(log_exponent), np.linspace(0, 1, 1000)
         u = np.union1d(even, even ** (1 / exponent))
         w = 1 - u**exponent

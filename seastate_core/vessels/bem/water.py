@@ -1,17 +1,21 @@
 """The water's forces on a hull, one frequency at a time."""
 
+import logging
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seastate_core.errors import InputError
+from seastate_core.extras import quiet, require
 from seastate_core.vessels.bem.hull import Hull
-from seastate_core.vessels.bem.library import cache_errors, forget_matrices
 from seastate_core.vessels.vessel import WATER_DENSITY
 from seastate_kernels.constants import GRAVITY
+from seastate_kernels.jit import Array
 
 # Capytaine warns below 8.
 _RADII_PER_WAVELENGTH = 10
@@ -19,6 +23,40 @@ _RADII_PER_WAVELENGTH = 10
 _SHALLOWEST = 0.15
 # Wavenumber times clearance under the keel: beyond it the bed has no effect, and deep water solves faster.
 _DEEP = 4
+
+
+@contextmanager
+def quiet_capytaine() -> Iterator[ModuleType]:
+    """The module, with its logging off until the block ends."""
+    # On import, Capytaine makes the root logger print unless that has a handler already.
+    placeholder = logging.NullHandler()
+    logging.root.addHandler(placeholder)
+    try:
+        with quiet("capytaine"):
+            with cache_errors():
+                capytaine = require("capytaine", extra="bem")
+            yield capytaine
+    finally:
+        logging.root.removeHandler(placeholder)
+
+
+def forget_matrices() -> None:
+    """Capytaine 3 keeps a symmetric hull's last 128 matrices, which is gigabytes."""
+    matrices = require("capytaine.tools.block_circulant_matrices", extra="bem")
+    with suppress(AttributeError):
+        matrices.NestedBlockCirculantMatrix.to_BlockCirculantMatrix.cache_clear()
+
+
+@contextmanager
+def cache_errors() -> Iterator[None]:
+    """Capytaine makes a cache folder on import, and keeps there a table that an interrupted run can cut short."""
+    try:
+        yield
+    except (OSError, BadZipFile) as error:
+        raise InputError(
+            f"Capytaine cannot use its cache ({error}). Delete the capytaine folder in your cache folder, "
+            "or set CAPYTAINE_CACHE_DIR to a folder that you can write to."
+        ) from None
 
 
 class Water:
@@ -35,7 +73,7 @@ class Water:
         self.lowest = self._frequency(_SHALLOWEST / depth) if math.isfinite(depth) else 0.0
         self.highest = self._frequency(math.tau / (_RADII_PER_WAVELENGTH * hull.wetted.faces_radiuses.max()))
 
-    def radiation(self, omega: float) -> tuple[NDArray[Any], NDArray[Any]]:
+    def radiation(self, omega: float) -> tuple[Array, Array]:
         """Added mass and damping, each on (force, motion)."""
         forget_matrices()
         results = [self._solve(self._capytaine.RadiationProblem, omega, radiating_dof=dof) for dof in self._body.dofs]
@@ -44,7 +82,7 @@ class Water:
             np.transpose([list(result.radiation_damping.values()) for result in results]),
         )
 
-    def excitation(self, omega: float, headings: NDArray[Any]) -> NDArray[Any]:
+    def excitation(self, omega: float, headings: Array) -> Array:
         """The complex force of a wave of unit amplitude, on (heading, force)."""
         results = [self._solve(self._capytaine.DiffractionProblem, omega, wave_direction=h) for h in headings]
         return np.array([[row["Froude_Krylov_force"] + row["diffraction_force"] for row in r.records] for r in results])

@@ -11,7 +11,7 @@ from seastate_core.quantities import ALL_MOTIONS
 from seastate_core.vessels.formats.conventions import STANDARD, convert, from_polar, length_unit
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.rows import Rows, read_rao_lines
-from seastate_core.vessels.table import ResponseTable
+from seastate_core.vessels.tables.table import ResponseTable
 
 _CONVENTIONS = STANDARD.overridden_by(TableOptions(rotation_unit="deg/m", phase_convention="lag"))
 # The tables of velocity and acceleration have the same title after VEL and ACC.
@@ -39,8 +39,7 @@ def read_aqwa(path: Path, options: TableOptions) -> ResponseTable:
     period, omega, heading = numbers[:, :3].T
     omega = np.where(period > _EXACT_PERIOD, math.tau / np.maximum(period, _EXACT_PERIOD), omega)
     (heading, omega), values = rows.to_grid(
-        {"heading": heading, "frequency": omega},
-        from_polar(path, conventions, numbers[:, 3::2], numbers[:, 4::2]),
+        {"heading": heading, "frequency": omega}, from_polar(path, conventions, numbers[:, 3::2], numbers[:, 4::2])
     )
     return convert(
         path,

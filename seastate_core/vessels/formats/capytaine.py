@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from seastate_core.errors import InputError
-from seastate_core.reading import read_netcdf, require_file
-from seastate_core.vessels.bem.motion_equation import table_from_dataset
-from seastate_core.vessels.formats.options import RaoFile, TableOptions
-from seastate_core.vessels.table import ResponseTable
+from seastate_core.storage.reading import read_netcdf, readable_as, require_file
+from seastate_core.vessels.formats.options import MOST_BYTES, TableOptions
+from seastate_core.vessels.tables.motion_equation import table_from_dataset
+from seastate_core.vessels.tables.table import ResponseTable
 
 _MOST_VALUES = 25_000_000
 
@@ -17,14 +17,7 @@ def read_capytaine(path: Path, options: TableOptions, *, roll_damping: float | N
     given = {key for key in TableOptions.model_fields if getattr(options, key) is not None}
     if unused := sorted(given - {"depth", "long_wave_check"}):
         raise InputError(f"{path}: Capytaine's conventions are fixed. Drop {', '.join(unused)}.")
-    require_file(path, most_bytes=RaoFile.most_bytes)
-    try:
+    require_file(path, most_bytes=MOST_BYTES)
+    with readable_as("Capytaine's NetCDF", path, "Write it again with capytaine.export_dataset."):
         table = table_from_dataset(read_netcdf(path, most_values=_MOST_VALUES), roll_damping=roll_damping, place=path)
-    except InputError:
-        raise
-    except Exception:  # A damaged file fails in the libraries in many ways.
-        raise InputError(
-            f"{path}: cannot be read as Capytaine's NetCDF; it is cut short, damaged or of another format. "
-            "Write it again with capytaine.export_dataset."
-        ) from None
     return replace(table, depth=options.depth or table.depth)

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS, ANGLE_UNITS, LENGTH_UNITS, SPEED_UNITS
 from seastate_core.vessels.formats.options import TableOptions
-from seastate_core.vessels.table import ResponseTable
-from seastate_core.vessels.tabulate import ROTATIONS, make_table
+from seastate_core.vessels.tables.table import ROTATIONS, ResponseTable, make_table
 from seastate_kernels.constants import GRAVITY
+from seastate_kernels.jit import Array
 
 # The toolbox's own, with the angles of phase and heading in degrees. Formats state how they differ from it.
 STANDARD = TableOptions(
@@ -74,7 +74,7 @@ def length_unit(place: object, gravity: float) -> float:
     )
 
 
-def from_polar(path: Path, conventions: TableOptions, amplitude: NDArray[Any], phase: NDArray[Any]) -> NDArray[Any]:
+def from_polar(path: Path, conventions: TableOptions, amplitude: Array, phase: Array) -> Array:
     assert conventions.phase_unit
     # Unwrapped phases run to a few turns, and degrees soon pass that.
     if conventions.phase_unit == "rad" and abs(phase).max() > 10 * math.tau:
@@ -82,14 +82,14 @@ def from_polar(path: Path, conventions: TableOptions, amplitude: NDArray[Any], p
     return np.asarray(amplitude * np.exp(1j * ANGLE_UNITS[conventions.phase_unit] * phase))
 
 
-def to_omega(conventions: TableOptions, frequency: NDArray[Any]) -> NDArray[Any]:
+def to_omega(conventions: TableOptions, frequency: Array) -> Array:
     if conventions.frequency_unit == "s":
         with np.errstate(divide="ignore"):
             return np.asarray(math.tau / frequency)
     return np.asarray(frequency * (math.tau if conventions.frequency_unit == "Hz" else 1))
 
 
-def to_wave_heading(path: Path, conventions: TableOptions, heading: NDArray[Any]) -> NDArray[Any]:
+def to_wave_heading(path: Path, conventions: TableOptions, heading: Array) -> Array:
     assert conventions.heading_unit
     if conventions.heading_unit == "rad" and abs(heading).max() > 2 * math.tau:
         raise InputError(
@@ -116,14 +116,12 @@ def convert(
     conventions: TableOptions,
     *,
     speed: ArrayLike = 0.0,
-    heading: NDArray[Any],
-    frequency: NDArray[Any],
+    heading: Array,
+    frequency: Array,
     motions: Sequence[str],
-    values: NDArray[Any],
+    values: Array,
     rotation_length: float = 1.0,
-    length: float | None = None,
-    breadth: float | None = None,
-    draught: float | None = None,
+    **particulars: Any,
 ) -> ResponseTable:
     """A table from complex `values` on (speed, heading, frequency, motion), in the file's `conventions`.
 
@@ -144,9 +142,7 @@ def convert(
         motions=motions,
         values=values.conj() if conventions.phase_convention == "lag" else values,
         place=path,
-        length=length,
-        breadth=breadth,
-        draught=draught,
         depth=conventions.depth,
         fore_aft_symmetry=bool(conventions.fore_aft_symmetry),
+        **particulars,
     )

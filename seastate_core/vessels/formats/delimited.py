@@ -4,10 +4,9 @@ from pathlib import Path
 
 from seastate_core.vessels.formats.matrices import read_matrices
 from seastate_core.vessels.formats.options import TableOptions
-from seastate_core.vessels.formats.plain import read_plain
+from seastate_core.vessels.formats.plain import find_columns, read_plain
 from seastate_core.vessels.formats.sheet import read_sheet
-from seastate_core.vessels.formats.titles import find_columns
-from seastate_core.vessels.table import ResponseTable
+from seastate_core.vessels.tables.table import ResponseTable
 
 
 def read_delimited(path: Path, options: TableOptions) -> ResponseTable:

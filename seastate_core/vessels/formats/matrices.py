@@ -3,10 +3,9 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS
@@ -14,8 +13,8 @@ from seastate_core.vessels.formats.conventions import convert, require_declared
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.rows import Rows, is_number
 from seastate_core.vessels.formats.sheet import Declarations, read_sheet
-from seastate_core.vessels.table import ResponseTable
-from seastate_core.vessels.tabulate import require_size
+from seastate_core.vessels.tables.table import ResponseTable, require_size
+from seastate_kernels.jit import Array
 
 _IMAGINARY = re.compile(r"[iJ](?=[,)]|$)")
 _MOTION = re.compile("|".join(ALL_MOTIONS))
@@ -24,9 +23,9 @@ _MOTION = re.compile("|".join(ALL_MOTIONS))
 class _Matrix(NamedTuple):
     path: Path
     declared: Declarations
-    heading: NDArray[Any]
-    frequency: NDArray[Any]
-    values: NDArray[Any]
+    heading: Array
+    frequency: Array
+    values: Array
 
 
 def read_matrices(path: Path, options: TableOptions) -> ResponseTable:
@@ -54,9 +53,7 @@ def read_matrices(path: Path, options: TableOptions) -> ResponseTable:
         frequency=first.frequency,
         motions=list(matrices),
         values=np.stack([matrix.values.T for matrix in matrices.values()], axis=-1)[None],
-        length=declared.length,
-        breadth=declared.breadth,
-        draught=declared.draught,
+        **declared.model_dump(include={"length", "breadth", "draught"}),
     )
 
 

@@ -1,32 +1,19 @@
 """What a RAO file may leave unsaid."""
 
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
-from seastate_core.files import DataFile
 from seastate_core.quantities import SMALLEST
-from seastate_core.reading import MEGABYTE
 from seastate_core.settings import AnyCase, Settings
+from seastate_core.storage.reading import MEGABYTE
 
+MOST_BYTES = 200 * MEGABYTE
 _HERTZ = BeforeValidator(lambda value: "Hz" if value == "hz" else value)
 Positive = Annotated[float, Field(gt=0)]
 AngleUnit = Annotated[Literal["deg", "rad"], AnyCase]
 Axes = Literal["forward-port-up", "forward-starboard-down", "aft-starboard-up", "aft-port-down"]
 BeamSeas = Literal["from starboard", "towards port", "from port", "towards starboard"]
-
-
-class RaoFile(DataFile):
-    most_bytes = 200 * MEGABYTE
-
-    @staticmethod
-    def parts(path: Path) -> list[Path]:
-        from seastate_core.vessels.formats import matrices, wamit
-
-        if path.suffix == ".4":
-            return [path, *wamit.companions(path)]
-        return matrices.companions(path) or [path]
 
 
 class TableOptions(Settings):

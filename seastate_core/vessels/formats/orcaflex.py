@@ -4,10 +4,8 @@ import cmath
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS
@@ -15,9 +13,9 @@ from seastate_core.vessels.formats.conventions import LENGTHS, STANDARD, convert
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.rows import Rows
 from seastate_core.vessels.formats.yaml_tree import Tree, read_tree
-from seastate_core.vessels.long_waves import wave_number
-from seastate_core.vessels.table import ResponseTable
-from seastate_core.vessels.tabulate import ROTATIONS, require_size
+from seastate_core.vessels.tables.long_waves import wave_number
+from seastate_core.vessels.tables.table import ROTATIONS, ResponseTable, require_size
+from seastate_kernels.jit import Array
 
 # Each of OrcaFlex's conventions, the option that it sets, and what its values mean.
 _CONVENTIONS = {
@@ -103,7 +101,7 @@ def _length_unit(general: Tree) -> float:
     return system or general.choice("LengthUnits", LENGTHS)
 
 
-def _read_directions(listing: Tree, conventions: TableOptions) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+def _read_directions(listing: Tree, conventions: TableOptions) -> tuple[Array, Array, Array]:
     """Directions may each have their own periods. All are interpolated to those in the range that they share."""
     require_size(listing.path, {"heading": len(listing.items)})
     directions = [_read_direction(item, conventions) for item in listing.items]
@@ -126,7 +124,7 @@ def _read_directions(listing: Tree, conventions: TableOptions) -> tuple[NDArray[
     return np.array(headings), omega, np.swapaxes(grid, 1, 2)
 
 
-def _read_direction(direction: Tree, conventions: TableOptions) -> tuple[float, NDArray[Any], NDArray[Any]]:
+def _read_direction(direction: Tree, conventions: TableOptions) -> tuple[float, Array, Array]:
     path, heading = direction.path, direction["RAODirection"].number("the direction")
     key = next((key for key in direction.entries or () if key.startswith("raoperiodorfreq")), "")
     titles = [title.strip() for title in key.split(",")]
@@ -147,7 +145,7 @@ def _read_direction(direction: Tree, conventions: TableOptions) -> tuple[float, 
     return heading, np.sort(omega), values[omega.argsort()]
 
 
-def _turn(heading: float, values: NDArray[Any], conventions: TableOptions) -> tuple[NDArray[Any], NDArray[Any]]:
+def _turn(heading: float, values: Array, conventions: TableOptions) -> tuple[Array, Array]:
     """A round body's responses at every heading: its horizontal motions and its tilt turn with the waves."""
     headings = np.arange(0.0, 360, 10)
     angle = np.radians(headings - heading)[:, None]
@@ -165,7 +163,7 @@ def _turn(heading: float, values: NDArray[Any], conventions: TableOptions) -> tu
     return headings, np.stack(turned, axis=-1) * signs
 
 
-def _to_rao_origin(table: ResponseTable, raos: Tree, unit: float) -> NDArray[Any]:
+def _to_rao_origin(table: ResponseTable, raos: Tree, unit: float) -> Array:
     """The factor that refers phases to the wave at the point whose motion they are. A ~ is that point."""
     origin, phase_origin = (
         [item.number(key) for item in raos[key].items] if raos.get(key) else [] for key in ("RAOOrigin", "PhaseOrigin")

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seastate_core.errors import InputError
-from seastate_core.reading import read_lines
-from seastate_core.vessels.formats.options import RaoFile
-from seastate_core.vessels.tabulate import require_size
+from seastate_core.storage.reading import read_lines
+from seastate_core.vessels.formats.options import MOST_BYTES
+from seastate_core.vessels.tables.table import require_size
+from seastate_kernels.jit import Array
 
 _MOST_LINES = 4_000_000
 # A row of a matrix with 720 headings, at full precision.
@@ -25,7 +25,7 @@ _BLOCK = 2000
 
 
 def read_rao_lines(path: Path) -> list[str]:
-    return read_lines(path, most_bytes=RaoFile.most_bytes, most_lines=_MOST_LINES, longest_line=_LONGEST_LINE)
+    return read_lines(path, most_bytes=MOST_BYTES, most_lines=_MOST_LINES, longest_line=_LONGEST_LINE)
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Rows:
     """`texts` with the numbers of their `lines`. With no `separator`, spaces separate their cells."""
 
     path: Path
-    lines: NDArray[Any]
-    texts: NDArray[Any]
+    lines: Array
+    texts: Array
     separator: str | None = None
 
     @classmethod
@@ -51,7 +51,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __getitem__(self, chosen: slice | NDArray[Any]) -> Self:
+    def __getitem__(self, chosen: slice | Array) -> Self:
         return replace(self, lines=self.lines[chosen], texts=self.texts[chosen])
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
@@ -60,9 +60,9 @@ class Rows:
     def cells(self, row: int) -> list[str]:
         return list(self.texts[row].split(self.separator))
 
-    def numbers(self, width: int, what: str, *, kind: type = float, columns: list[int] | None = None) -> NDArray[Any]:
+    def numbers(self, width: int, what: str, *, kind: type = float, columns: list[int] | None = None) -> Array:
         """Finite numbers on (row, `width`), from the `columns` or else all. `what` says what a row should hold."""
-        numbers: NDArray[Any] = np.empty((len(self), width), kind)
+        numbers: Array = np.empty((len(self), width), kind)
         for start in range(0, len(self), _BLOCK):
             block = self[start : start + _BLOCK]
             values = _parse(block.texts, self.separator, kind, columns)
@@ -98,9 +98,7 @@ class Rows:
                 "is whole, add a line end after that number."
             )
 
-    def to_grid(
-        self, keys: Mapping[str, NDArray[Any]], values: NDArray[Any]
-    ) -> tuple[list[NDArray[Any]], NDArray[Any]]:
+    def to_grid(self, keys: Mapping[str, Array], values: Array) -> tuple[list[Array], Array]:
         """The distinct values of each of `keys`, in the file's order, and the rows of `values` on those axes."""
         axes, indices = zip(*map(_distinct, keys.values()), strict=True)
         shape = [axis.size for axis in axes]
@@ -134,16 +132,16 @@ def is_number(cell: str) -> bool:
         return False
 
 
-def _parse(texts: Any, separator: str | None, kind: type, columns: list[int] | None) -> NDArray[Any] | None:
+def _parse(texts: Any, separator: str | None, kind: type, columns: list[int] | None) -> Array | None:
     """None unless all are rows of finite numbers."""
     with suppress(ValueError):
         if all(texts):
-            numbers: NDArray[Any] = np.loadtxt(texts, kind, None, separator, usecols=columns, ndmin=2)
+            numbers: Array = np.loadtxt(texts, kind, None, separator, usecols=columns, ndmin=2)
             return numbers if np.isfinite(numbers).all() else None
     return None
 
 
-def _distinct(key: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def _distinct(key: Array) -> tuple[Array, Array]:
     """The values in the order that they first come, and the place of each of `key` among them."""
     values, first, inverse = np.unique(key, return_index=True, return_inverse=True)
     order = first.argsort()

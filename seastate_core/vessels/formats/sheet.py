@@ -1,19 +1,18 @@
 """Delimited text with `# key = value` declarations above it, as spreadsheets save it."""
 
-import csv
 import difflib
 import re
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from seastate_core.errors import InputError
 from seastate_core.settings import check_format
+from seastate_core.storage.delimited import Cells, sniff, split
 from seastate_core.vessels.formats.options import Positive, TableOptions
 from seastate_core.vessels.formats.rows import Rows, is_number, read_rao_lines
 
 FORMAT_VERSION = 1
-_SEPARATORS = (";", "\t", "|", ",", " ")
 _PREAMBLE_CHARACTERS = 100_000
 _MOST_DECLARATIONS = 1000
 # A spreadsheet's #N/A or #DIV/0! in the first column must not turn its row into a comment.
@@ -52,7 +51,13 @@ def read_sheet(path: Path) -> Sheet:
         elif content:
             lines.append((number, line))
     declared = _declarations(path, comments)
-    start, separator = _find_numbers(path, lines)
+    seen = takewhile(lambda count: count <= _PREAMBLE_CHARACTERS, accumulate(len(line) for _, line in lines))
+    first_lines = [line for (_, line), _ in zip(lines, seen, strict=False)]
+    separator, cells = sniff(first_lines, lambda rows, _: -_first_numbers(rows))
+    if (start := _first_numbers(cells)) == len(cells):
+        raise InputError(
+            f"{path}: holds no table of numbers. Give a CSV file with a row for each heading and frequency."
+        )
     rows = Rows.of(path, [(number, _with_commas(line, separator)) for number, line in lines], ",")
     body = rows[start:]
     # The end of a number is the one loss that no count shows.
@@ -67,24 +72,16 @@ def read_sheet(path: Path) -> Sheet:
 
 def _with_commas(line: str, separator: str) -> str:
     """A row without the empty cells at its end, and with decimal points for decimal commas."""
-    if '"' in line:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        line = ",".join(cell.replace(",", ".") for cell in cells)
-    elif separator != ",":
-        line = ",".join(line.replace(",", ".").split(None if separator == " " else separator))
+    if separator != "," or '"' in line:
+        line = ",".join(cell.replace(",", ".") for cell in split(line, separator))
     return line.rstrip(", \t")
 
 
-def _find_numbers(path: Path, lines: list[tuple[int, str]]) -> tuple[int, str]:
-    """The index of the first line that is mostly numbers, and its separator."""
-    for index, seen in enumerate(accumulate(len(line) for _, line in lines)):
-        if seen > _PREAMBLE_CHARACTERS:
-            break
-        for separator in _SEPARATORS:
-            cells = [cell for cell in _with_commas(lines[index][1], separator).split(",") if cell.strip()]
-            if sum(map(is_number, cells)) > max(2, len(cells) / 2):
-                return index, separator
-    raise InputError(f"{path}: holds no table of numbers. Give a CSV file with a row for each heading and frequency.")
+def _first_numbers(rows: Cells) -> int:
+    """The index of the first row that is mostly numbers, or else the count of rows."""
+    filled = ([cell.replace(",", ".") for cell in cells if cell] for cells in rows)
+    numeric = (sum(map(is_number, cells)) > max(2, len(cells) / 2) for cells in filled)
+    return next((index for index, found in enumerate(numeric) if found), len(rows))
 
 
 def _declarations(path: Path, comments: list[tuple[int, str]]) -> Declarations:

@@ -9,7 +9,7 @@ from seastate_core.quantities import ALL_MOTIONS
 from seastate_core.vessels.formats.conventions import STANDARD, convert
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.rows import Rows, read_rao_lines
-from seastate_core.vessels.table import ResponseTable
+from seastate_core.vessels.tables.table import ResponseTable
 
 _CONVENTIONS = STANDARD.overridden_by(
     TableOptions(heading_zero="head", heading_90="from port", axes="aft-starboard-up")
@@ -66,7 +66,6 @@ def read_veres(path: Path, options: TableOptions) -> ResponseTable:
     (speed, heading, frequency, modes), values = value_rows.to_grid(
         keys | {"mode": numbers[:, 0]}, numbers[:, 1] + 1j * numbers[:, 2]
     )
-    length, breadth, draught = (float(size) if size > 0 else None for size in sizes)
     return convert(
         path,
         _CONVENTIONS.overridden_by(options),
@@ -75,7 +74,5 @@ def read_veres(path: Path, options: TableOptions) -> ResponseTable:
         frequency=frequency,
         motions=[ALL_MOTIONS[int(mode) - 1] for mode in modes],
         values=values,
-        length=length,
-        breadth=breadth,
-        draught=draught,
+        **{name: float(size) for name, size in zip(("length", "breadth", "draught"), sizes, strict=True) if size > 0},
     )

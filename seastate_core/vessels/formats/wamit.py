@@ -2,18 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS
 from seastate_core.vessels.formats.conventions import STANDARD, convert, length_unit
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.rows import Rows, is_number, read_rao_lines
-from seastate_core.vessels.table import ResponseTable
+from seastate_core.vessels.tables.table import ResponseTable
 from seastate_kernels.constants import GRAVITY
+from seastate_kernels.jit import Array
 
 _COLUMNS = "period, heading, mode, modulus, phase, real and imaginary parts, as in a WAMIT .4 file"
 _LIMIT = re.compile(r"(-\S+|0(\.0*)?([eE]\S+)?)\s+\S+\s+\S")
@@ -49,7 +48,7 @@ def read_wamit(path: Path, options: TableOptions) -> ResponseTable:
     )
 
 
-def _read_rows(path: Path) -> tuple[Rows, NDArray[Any]]:
+def _read_rows(path: Path) -> tuple[Rows, Array]:
     lines = read_rao_lines(path)
     rows = Rows.filled(path, lines)
     # NUMHDR = 1 adds a line of text.
@@ -120,7 +119,7 @@ def _scales(path: Path, options: TableOptions) -> tuple[float, float | None]:
     return ulen * length_unit(path, options.gravity or gravity), depth
 
 
-def _frequency(path: Path, first_column: NDArray[Any], ulen: float, depth: float | None) -> tuple[NDArray[Any], str]:
+def _frequency(path: Path, first_column: Array, ulen: float, depth: float | None) -> tuple[Array, str]:
     """The first column as a period or a frequency, and its unit."""
     settings = _beside(path, re.escape(path.stem) + r"\.cfg") + _beside(path, r"config\.wam")
     choice = _find(r"^\s*IPEROUT\s*=\s*(\d)", settings) or 1

@@ -1,0 +1,29 @@
+from .datasets.features import add_features as add_features
+from .errors import InputError as InputError
+from .estimation.estimate import estimate as estimate
+from .estimation.forecast import forecast as forecast
+from .estimation.results.result import Result as Result
+from .flags import Flag as Flag
+from .flags import FlagCode as FlagCode
+from .learning.models.export import export as export
+from .learning.registry import register_network as register_network
+from .learning.scoring.evaluation import Evaluation as Evaluation
+from .learning.scoring.evaluation import compare as compare
+from .learning.scoring.evaluation import evaluate as evaluate
+from .learning.training.train import train as train
+from .live.watch import watch as watch
+from .observer import Observer as Observer
+from .seakeeping.expected import expected_motions as expected_motions
+from .simulation.dataset import simulate as simulate
+from .simulation.log import simulate_log as simulate_log
+from .simulation.presets import load_sea as load_sea
+from .studies.study import study as study
+from .vessels.authoring import new_vessel as new_vessel
+from .vessels.authoring import solve as solve
+from .vessels.authoring import write_table as write_table
+from .vessels.responses.raos import response as response
+from .vessels.vessel import Vessel as Vessel
+from .vessels.vessel import load_vessel as load_vessel
+from .waves.sea import Sea as Sea
+
+__version__: str

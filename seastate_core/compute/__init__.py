@@ -1,0 +1,1 @@
+"""Where work runs: the CPU's threads, further processes, a GPU or a cluster."""

@@ -1,0 +1,1 @@
+"""What an estimator gives for a window, and the forms that users get it in."""

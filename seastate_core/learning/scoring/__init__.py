@@ -1,0 +1,1 @@
+"""Scoring models on records that training never saw."""

@@ -1,0 +1,1 @@
+"""From a channel as it was logged to an even series without its faults."""

@@ -1,0 +1,1 @@
+"""Attitude and heave from a raw IMU."""

@@ -1,0 +1,1 @@
+"""From a table's header and cells to samples, whichever format held it."""

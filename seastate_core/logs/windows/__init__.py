@@ -1,0 +1,1 @@
+"""A window, its speed and heading, and the parts of it in which they are steady."""

@@ -1,0 +1,1 @@
+"""How much a vessel moves in a sea."""

@@ -1,0 +1,1 @@
+"""The study of "Sea State Parameter Prediction Based on Residual Cross-Attention"."""

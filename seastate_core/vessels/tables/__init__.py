@@ -1,0 +1,1 @@
+"""Tables of RAOs in the toolbox's conventions: making, checking and extending them."""
