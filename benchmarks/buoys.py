@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.io import loadmat
 
 import seastate_core as seastate
-from seastate_core.waves.angles import wrap_degrees
+from seastate_core.waves.components import wrap_degrees
 
 # The dimensions and the roll period are assumed.
 PALMER = seastate.Vessel(

@@ -14,7 +14,7 @@ import buoys
 import estimation_cases as cases
 import seastate_core as seastate
 from seastate_core.estimation.outcomes import make_estimator
-from seastate_core.waves.angles import wrap_degrees
+from seastate_core.waves.components import wrap_degrees
 
 PARTS = ("known", "spectra", "dimensions", "real")
 NAMES = ("hs", "t1", "tz", "tp", "wave_heading", "spread")

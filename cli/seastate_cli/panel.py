@@ -116,11 +116,15 @@ class Display:
             plots.add_row(Text("hs trend", "dim"), Text(_trend(self._heights), "cyan"))
         if result.spectrum:
             plots.add_row(Text("spectrum", "dim"), Text(_spectrum(result.spectrum), "cyan"))
-        self._border, self._body = "blue", [
-            _grid([titles, *cells], ["dim", "bold", "dim"], 2), "", plots, "",
+        self._border = "blue"
+        self._body = [
+            _grid([titles, *cells], ["dim", "bold", "dim"], 2),
+            "",
+            plots,
+            "",
             self._forecast(result, height >= 34 + len(result.flags)),
             *(Text(printable(flag), "yellow") for flag in result.flags),
-        ]  # fmt: skip
+        ]
 
     def __rich__(self) -> Panel:
         title = Text(printable(f"{self._watch.estimator.vessel.name} · {self._watch.name}"))

@@ -5,8 +5,8 @@ import math
 from seastate_kernels.counter import WAVES, uniform, words
 from seastate_kernels.elementary import TAU, cos_sin
 from seastate_kernels.jit import Array, f32, f64, kernel, scalar, u32
-from seastate_kernels.lookup import locate
 from seastate_kernels.rounding import product
+from seastate_kernels.tables import locate
 from seastate_kernels.waves import unit_amplitudes
 
 _GOLDEN = round(0.6180339887498949 * 2**32)

@@ -4,7 +4,17 @@ import math
 
 from seastate_kernels.elementary import TAU
 from seastate_kernels.jit import ONE, Array, f32, i32, kernel, scalar
-from seastate_kernels.lookup import locate
+
+
+@scalar
+def locate(axis: Array, x: float, guess: int) -> tuple[int, float]:
+    """The interval that holds `x`, and how far along it `x` lies. Beyond an end, it is at that end."""
+    i = min(max(guess, 0), len(axis) - 2)
+    while i > 0 and x < axis[i]:
+        i -= 1
+    while i < len(axis) - 2 and x >= axis[i + 1]:
+        i += 1
+    return i, min(max(f32((x - axis[i]) / (axis[i + 1] - axis[i])), f32(0)), f32(1))
 
 
 @scalar

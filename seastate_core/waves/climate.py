@@ -83,10 +83,8 @@ class MeasuredSeas:
     def labels(self) -> dict[str, Array]:
         climate, (height, frequency, turn) = self.climate, self.changes.T
         moments = climate.moments[self.picks] * height[:, None] ** 2 * frequency[:, None] ** np.arange(3)
-        first_moments, peaks = (
-            climate.first_moments[self.picks] * np.exp(1j * turn),
-            climate.peaks[self.picks] * frequency,
-        )
+        first_moments = climate.first_moments[self.picks] * np.exp(1j * turn)
+        peaks = climate.peaks[self.picks] * frequency
         return labels_of(moments, first_moments, peaks) | {"spectrum": self.picks}
 
     def components(self, rows: slice, on: Backend = CPU) -> Components:

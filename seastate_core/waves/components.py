@@ -1,9 +1,10 @@
-"""Sinusoidal waves, and where they come from."""
+"""Sinusoidal waves, where they come from, and arithmetic on their directions."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from seastate_core.compute.backend import CPU, Backend
 from seastate_kernels import dispersion
@@ -82,3 +83,14 @@ def labels_of(moments: Array, first_moment: Array, omega_p: Array) -> dict[str, 
         "wave_heading": np.angle(first_moment, deg=True).round(9) % 360,
         "spread": np.degrees(np.sqrt(2 * (1 - np.abs(first_moment).round(12)))),
     }
+
+
+def wrap_degrees(angle: ArrayLike) -> Array:
+    """The same angle, from −180 up to 180."""
+    return np.asarray((np.asarray(angle) + 180) % 360 - 180)
+
+
+def difference(name: str, first: ArrayLike, second: ArrayLike) -> Array:
+    """`first` less `second`, the short way round where the quantity `name` is a direction."""
+    gap = np.subtract(first, second)
+    return wrap_degrees(gap) if name in ("wave_heading", "direction") else np.asarray(gap)

@@ -11,7 +11,7 @@ from rows import as_rows
 from seastate_core.estimation.fit.bands import TILT, measure
 from seastate_core.estimation.fit.hulls import ShapedHull
 from seastate_core.vessels.responses.raos import response_of
-from seastate_core.waves.angles import wrap_degrees
+from seastate_core.waves.components import wrap_degrees
 
 
 def test_the_bands_hold_scipys_cross_spectra():

@@ -3,7 +3,7 @@ import pytest
 
 import buoys
 import seastate_core as seastate
-from seastate_core.waves.angles import wrap_degrees
+from seastate_core.waves.components import wrap_degrees
 
 
 @pytest.mark.parametrize("records", [buoys.triaxys, buoys.waverider])

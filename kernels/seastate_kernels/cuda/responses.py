@@ -5,8 +5,8 @@ from numba import cuda
 from seastate_kernels import responses, tables
 from seastate_kernels.cuda.jit import kernel
 from seastate_kernels.jit import Array, f32
-from seastate_kernels.lookup import locate
 from seastate_kernels.roll import equivalent_damping, published_roll, redamping, squared_rate
+from seastate_kernels.tables import locate
 
 
 @kernel

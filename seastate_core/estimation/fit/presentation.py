@@ -63,10 +63,8 @@ def present(
             details |= {f"{part}_{name}": shown[name][0] for name in OF_A_PART if name in shown and name in known}
         if spectra:
             cells = best.cells * share**2
-            heading, directed = (
-                0 if channels.earth else window.heading,
-                bool({"wave_heading", "direction"} & answer.keys()),
-            )
+            heading = 0 if channels.earth else window.heading
+            directed = bool({"wave_heading", "direction"} & answer.keys())
             spectrum = Spectrum.of_cells(
                 best.posterior.transfer.edges, cells, heading, sensed_by(best), directed=directed
             )

@@ -69,11 +69,9 @@ class Transfer:
         self.headings = (np.arange(conditions.headings) + 0.5) * 2 * np.pi / conditions.headings
         self._waves = Components.of(self.omega[:, None], self.headings, 1)
 
-        self._hull, uncertainty, shaped = (
-            np.array(response.hull),
-            response.uncertainty,
-            isinstance(response, ShapedHull),
-        )
+        self._hull = np.array(response.hull)
+        uncertainty = response.uncertainty
+        shaped = isinstance(response, ShapedHull)
         place = _ANYWHERE if conditions.find_sensor else _UNEVEN_ENDS if shaped else (0, 0)
         self._deviations = np.concatenate([
             uncertainty.hull, np.full(12, uncertainty.error), [_SCATTER_DEVIATION], np.multiply(place, response.length),
@@ -172,10 +170,8 @@ class Transfer:
         slopes = np.zeros((_DOUBTS, *terms.shape))
         if not self.follows:
             # An error scales one motion, so it needs only the terms of a sea that is weighted by its size.
-            gain, phase = (
-                self._growth.real[:, None] * sea,
-                self._growth.imag[:, None] * sea * self._reach[3].reshape(sea.shape),
-            )
+            gain = self._growth.real[:, None] * sea
+            phase = self._growth.imag[:, None] * sea * self._reach[3].reshape(sea.shape)
             along, units = np.cos(self.headings).astype(np.float32), np.eye(3)[:, None]
             for kind, weighted in enumerate((gain, gain * along, phase, phase * along)):
                 slopes[_ERRORS][kind::4] = scaling_slopes(units * 1j ** (kind // 2), self.terms(motions, weighted))

@@ -6,7 +6,7 @@ import numpy as np
 
 from seastate_core.flags import Flag
 from seastate_core.quantities import ANGLES
-from seastate_core.waves.angles import difference
+from seastate_core.waves.components import difference
 
 # A value and the ends of its 90% interval.
 Triple = tuple[float, float, float]

@@ -11,7 +11,7 @@ from seastate_core.features.kinds import StoredCross, StoredPeaks, StoredSeries
 from seastate_core.features.peaks import Peaks
 from seastate_core.quantities import ANGLES, MOTIONS, Motion, Target
 from seastate_core.settings import Settings
-from seastate_core.waves.angles import wrap_degrees
+from seastate_core.waves.components import wrap_degrees
 from seastate_kernels.jit import Array
 
 AnyFeatures = StoredPeaks | StoredCross | StoredSeries

@@ -21,7 +21,7 @@ from seastate_core.learning.training.scratch import batches
 from seastate_core.observer import SILENT, Observer
 from seastate_core.quantities import QUANTITIES
 from seastate_core.storage.outputs import PathLike
-from seastate_core.waves.angles import difference
+from seastate_core.waves.components import difference
 from seastate_kernels.jit import Array
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from seastate_core.logs.formats.nmea import NmeaParser
 from seastate_core.logs.formats.registry import FORMATS
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import CARRIERS, Array, Samples, shown
-from seastate_core.storage.lines import Lines
+from seastate_core.storage.opening import Lines
 
 # Bytes, and when they arrived: in seconds since 1970, or NaN if that is not known.
 Piece = tuple[bytes, float]

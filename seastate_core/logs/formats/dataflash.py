@@ -11,8 +11,7 @@ import numpy as np
 from seastate_core.errors import InputError
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import ACC, Array, Samples, scatter, shown, signed
-from seastate_core.storage.lines import BLOCK
-from seastate_core.storage.opening import open_log
+from seastate_core.storage.opening import BLOCK, open_log
 
 _MARK, _FMT, _FMT_LENGTH = b"\xa3\x95", 0x80, 89
 _TYPES = {

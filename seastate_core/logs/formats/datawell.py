@@ -10,8 +10,7 @@ import pandas as pd
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples, signed
 from seastate_core.logs.tables.cells import coerced, parse_rows
-from seastate_core.storage.lines import Lines, blocks
-from seastate_core.storage.opening import open_log
+from seastate_core.storage.opening import Lines, blocks, open_log
 
 _RATE = 1.28
 

@@ -14,8 +14,7 @@ from seastate_core.logs.tables.cells import parse_rows
 from seastate_core.logs.tables.frames import FrameReader
 from seastate_core.logs.tables.header import HEADER_ROWS, Header, find_header, first_words, is_data, with_stated_rate
 from seastate_core.storage.delimited import Cells, sniff
-from seastate_core.storage.lines import LONGEST_LINE, Lines, blocks
-from seastate_core.storage.opening import open_log
+from seastate_core.storage.opening import LONGEST_LINE, Lines, blocks, open_log
 
 
 def _is_sound(header: Header, rows: Cells) -> bool:

@@ -12,8 +12,7 @@ from seastate_core import extras
 from seastate_core.errors import InputError
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import ACC, Samples, scatter, signed
-from seastate_core.storage.lines import BLOCK
-from seastate_core.storage.opening import open_log
+from seastate_core.storage.opening import BLOCK, open_log
 from seastate_kernels.constants import GRAVITY
 
 # The headers, in versions 2 and 1, of GPS_RAW_INT, SCALED_IMU, RAW_IMU, ATTITUDE and HIGHRES_IMU. Going straight to

@@ -13,8 +13,7 @@ from seastate_core.logs.samples import CARRIERS, Array, ClockKind, Samples, scat
 from seastate_core.logs.sentences.fields import WIDEST, Sentences, cut, split_sentences
 from seastate_core.logs.sentences.kinds import KINDS, find_tss1, tss1_motions
 from seastate_core.logs.sentences.times import LineTimes
-from seastate_core.storage.lines import Lines, blocks
-from seastate_core.storage.opening import open_log
+from seastate_core.storage.opening import Lines, blocks, open_log
 
 _RANKS = ["HDT", "THS", "PSXN", "TSS1", *KINDS]
 # PASHR's and XDR's heave has either sign, by maker.

@@ -10,8 +10,7 @@ from seastate_core.errors import InputError
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.samples import Samples, signed
 from seastate_core.logs.tables.cells import coerced, parse_rows
-from seastate_core.storage.lines import Lines, blocks
-from seastate_core.storage.opening import head_of, open_log
+from seastate_core.storage.opening import Lines, blocks, head_of, open_log
 
 _HEADER = re.compile(rb"([^,\r\n]*,){2}\W*outx[^,]*,\W*outy[^,]*,\W*outz")
 

@@ -200,10 +200,8 @@ def lowest_frequency(acceleration: Array, rate: float) -> float:
 def displacement(acceleration: Array, known: Array, rate: float, lowest: float) -> Array:
     """The double integral, whole from `lowest` Hz up."""
     join = round(_JOIN * rate)
-    values, missing = (
-        np.pad(acceleration - drift(acceleration, known), (0, join)),
-        np.pad(~known, (0, join), constant_values=True),
-    )
+    values = np.pad(acceleration - drift(acceleration, known), (0, join))
+    missing = np.pad(~known, (0, join), constant_values=True)
     frequency = np.fft.rfftfreq(len(values), 1 / rate).clip(1e-9)
     gain = np.sin(np.pi / 2 * np.clip((frequency / lowest - _RAMP) / (1 - _RAMP), 0, 1)) ** 2
     spectrum = np.fft.rfft(bridged(values, missing, rate)) * gain / -((2 * np.pi * frequency) ** 2)

@@ -82,10 +82,8 @@ def _attention(results: Results) -> list[list[str]]:
         tests = [results.networks[title]["test"] for title in (before, after)]
         squares = np.array([np.mean(scaled_errors(test) ** 2, axis=0) for test in tests])
         drawn = squares[:, np.random.default_rng(0).integers(tests[0].n, size=(2000, tests[0].n))].mean(axis=2)
-        change, (low, high) = (
-            squares[1].mean() / squares[0].mean() - 1,
-            np.quantile(drawn[1] / drawn[0] - 1, [0.05, 0.95]),
-        )
+        change = squares[1].mean() / squares[0].mean() - 1
+        (low, high) = np.quantile(drawn[1] / drawn[0] - 1, [0.05, 0.95])
         late = [
             [epoch.validation for epoch in test.card.history.epochs[-test.card.recipe.patience :]] for test in tests
         ]

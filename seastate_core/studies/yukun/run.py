@@ -144,10 +144,8 @@ def run(bench: Bench) -> Results:
     data, device = Dataset(path), choose_device(bench.device)
     rows = {split: np.flatnonzero(models[0].split == role) for split, role in SPLITS.items()}
     evens = [_with_even_attention(model) for model in models if model.card.attention != "none"]
-    validated, tested = (
-        score(models + evens, data, rows["validation"], device),
-        score(models, data, rows["test"], device),
-    )
+    validated = score(models + evens, data, rows["validation"], device)
+    tested = score(models, data, rows["test"], device)
     networks = {
         test.card.title: {"validation": each, "test": test} for each, test in zip(validated, tested, strict=False)
     }
