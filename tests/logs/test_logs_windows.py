@@ -13,7 +13,7 @@ from seastate_core import InputError
 from seastate_core.logs import reading
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.windowing import make_window
-from seastate_core.storage import lines
+from seastate_core.storage import opening
 
 SEA = Sea()
 TIME = np.arange(12_000) / 10
@@ -207,7 +207,7 @@ def test_a_file_gives_the_windows_of_its_samples_whatever_its_batches(tmp_path_f
     path = written(tmp_path_factory.mktemp("log"), SLOW[RANDOM[:1536] > 0.05].to_csv(index=False))
     whole = samples(path)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lines, "BLOCK", block)
+        patch.setattr(opening, "BLOCK", block)
         found = windows(path, length)
     assert len(found) == {300: 4, 450: 3, 600: 2}[length]
     for each in found:
@@ -216,7 +216,7 @@ def test_a_file_gives_the_windows_of_its_samples_whatever_its_batches(tmp_path_f
 
 
 def test_a_longer_log_takes_no_more_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "BLOCK", 100_000)
+    monkeypatch.setattr(opening, "BLOCK", 100_000)
     peaks = []
     for count in (5, 30):
         time = np.arange(1536 * count) / 1.28
