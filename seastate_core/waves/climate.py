@@ -46,7 +46,7 @@ class Climate:
         rows = np.pad(rows, 1, mode="edge")
         self.nodes = np.array([ends[0] - 1e-9, *omega, ends[1]])
         variance = np.nan_to_num(density[:, rows[:, None], columns], neginf=np.inf) * widths.astype(np.float32)
-        # A buoy's few directional moments give negative lobes. Each frequency keeps its variance without them.
+        # Spectra made from a buoy's Fourier series have negative lobes. Each frequency keeps its variance without them.
         totals, variance = np.maximum(variance.sum(axis=2), 0), np.maximum(variance, 0)
         variance *= (totals / np.maximum(variance.sum(axis=2), 1e-30))[..., None]
 

@@ -1,0 +1,1 @@
+"""Readers of files of spectra, a module for each format."""
