@@ -29,6 +29,7 @@ def spectra(public_data):
         ("ndbc/41010.data_spec", 1.12, 5.6),
         ("datawell/buoy}2024-09-09T01h15Z.spt", 0.85, None),
         ("triaxys.DIRSPEC", 3.41, None),
+        ("triaxys.NONDIRSPEC", 3.43, None),
     ],
 )
 def test_a_file_holds_its_known_seas(spectra, name, hs, tp):
@@ -91,7 +92,7 @@ def test_a_coarse_spectrum_does_not_give_a_repeating_log(spectra):
     ("name", "keep", "message"),
     [
         ("ndbc/41010.spec", None, "not a known file of spectra"),
-        ("ndbc/41010.data_spec", None, "directions need 41010.swdir"),
+        ("ndbc/41010.swdir", None, "also need 41010.data_spec, 41010.swdir2"),
         ("ww3file.nc", 300, "cannot be read"),
         ("ww3file.nc", 30000, "cannot be read"),
         ("era5file.nc", 50000, "cannot be read"),
