@@ -1,6 +1,7 @@
 """Reading users' files within stated limits, and referring to them from settings."""
 
 import hashlib
+import math
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     import xarray as xr
 
 MEGABYTE = 1_000_000
+# Latin-1 takes any bytes, so a title in another code page does not keep a file's numbers from being read.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
 
 
 @contextmanager
@@ -43,16 +46,28 @@ def require_file(path: Path, *, most_bytes: int) -> None:
         )
 
 
+def _decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Numbers and short names look like no language. With a sample of one byte and no limit on its mess, the choice
+    # rests on the byte-order mark and on which encodings can decode the whole file.
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=math.inf, preemptive_behaviour=False
+    )
+    return str(matches.best())
+
+
 def read_lines(path: Path, *, most_bytes: int, most_lines: int, longest_line: int) -> list[str]:
-    """The lines of a text in UTF-8. The last is empty if the file ends with a line end."""
+    """The lines of a text in UTF-8, UTF-16 or Windows-1252. The last is empty if the file ends with a line end."""
     require_file(path, most_bytes=most_bytes)
     try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        text = _decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from None
-    # Fortran pads a title with a few of these. Half of UTF-16 is them.
+    # Fortran pads a title with a few of these.
     if 4 * text.count("\0", 0, 1000) > len(text[:1000]):
-        raise InputError(f"{path}: is not text in UTF-8. Save or export it as that.")
+        raise InputError(f"{path}: is not text, or is UTF-16 with no byte-order mark. Save or export it as UTF-8.")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > most_lines:
         raise InputError(f"{path}: has over {most_lines:,} lines. Check that it is the right file, or export less.")
     # Word processors and spreadsheets put in typographic minus signs and spaces, and DOS an end mark.
@@ -92,7 +107,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: its brackets nest too deeply. Check that it is the right file.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f"{path}: not valid TOML in UTF-8: {error}. Write numbers as 2.05, with no unit, and text in quotes. "
+            f"{path}: not valid TOML: {error}. Write numbers as 2.05, with no unit, and text in quotes. "
             "A Windows path takes single quotes."
         ) from None
     check_format(values.pop("format_version", 1), 1, path)
