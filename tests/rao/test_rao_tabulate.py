@@ -44,6 +44,24 @@ def test_a_quarter_is_mirrored_only_with_fore_aft_symmetry():
         tabulate((0, 45, 90))
 
 
+@pytest.mark.parametrize("headings", [(0, 90, 180), (-180, -90, 0, 90, 180), (270, 180, 90, 0)])
+def test_headings_may_be_90_degrees_apart(headings):
+    assert_is_hull(tabulate(headings), step=90)
+
+
+@pytest.mark.parametrize("speed", [0, 3])
+@pytest.mark.parametrize("headings", [(0,), (90,), (0, 180), (0, 30), (0, 90), (90, 180), (0, 90, 270), (0, 100, 180)])
+def test_fore_aft_symmetry_is_advised_only_where_it_works(headings, speed):
+    with pytest.raises(InputError, match="at most 90° apart") as refusal:
+        tabulate(headings, speeds=(speed,))
+    if "fore_aft_symmetry" in str(refusal.value):
+        assert_is_hull(tabulate(headings, speeds=(speed,), fore_aft_symmetry=True), step=90)
+    else:
+        with pytest.raises(InputError) as refusal:
+            tabulate(headings, speeds=(speed,), fore_aft_symmetry=True)
+        assert "fore_aft_symmetry" not in str(refusal.value)
+
+
 def test_fore_aft_symmetry_does_not_hold_under_way():
     with pytest.raises(InputError, match="under way"):
         tabulate((0, 45, 90), speeds=(3,), fore_aft_symmetry=True)

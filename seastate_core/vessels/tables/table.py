@@ -17,7 +17,7 @@ _NEGATED_ATHWART = ("sway", "roll", "yaw")
 _NEGATED_LENGTHWISE = ("surge", "pitch", "yaw")
 # Wide enough for 2π written as 6.28.
 _SAME_HEADING = math.radians(0.25)
-_WIDEST_GAP = math.radians(60)
+_WIDEST_GAP = math.radians(90)
 # How far repeated entries may differ, as a share of the largest translation or rotation.
 _REPEAT_TOLERANCE = 0.05
 # Frequencies outside these, in rad/s, are solvers' stand-ins for zero and infinity.
@@ -92,17 +92,16 @@ def make_table(
     if omegas.size < 2:
         raise InputError(f"{place}: has fewer than two wave frequencies. Export the whole range of periods.")
 
-    given = headings
-    if fore_aft_symmetry and _on_one_side(np.cos(headings)):
-        if speeds.any():
-            raise InputError(
-                f"{place}: head and following seas differ under way, so fore-aft symmetry cannot fill in "
-                "the table. Give headings from 0° to 180°."
-            )
+    if fore_aft_symmetry and speeds.any() and on_one_side(np.cos(headings)):
+        raise InputError(
+            f"{place}: head and following seas differ under way, so fore-aft symmetry cannot fill in "
+            "the table. Give headings from 0° to 180°."
+        )
+    _require_circle(headings, place, fore_aft_symmetry=fore_aft_symmetry, under_way=bool(speeds.any()))
+    if fore_aft_symmetry and on_one_side(np.cos(headings)):
         headings, grid = _mirror(headings, math.pi - headings, grid, _signs(names, _NEGATED_LENGTHWISE))
-    if _on_one_side(np.sin(headings)):
+    if on_one_side(np.sin(headings)):
         headings, grid = _mirror(headings, -headings, grid, _signs(names, _NEGATED_ATHWART))
-    _require_circle(headings, given, place)
     _require_last_headings(headings, last, place)
     return ResponseTable(speeds, headings, omegas, names, grid, **particulars)
 
@@ -113,8 +112,23 @@ def is_symmetric(table: ResponseTable, tolerance: float) -> bool:
     order = np.argsort(images)
     if not np.allclose(images[order], table.wave_heading, atol=1e-6):
         return False
-    mirrored = table.values[:, order] * _signs(table.motions, _NEGATED_ATHWART)
+    mirrored = mirror_athwart(table.values[:, order], table.motions)
     return bool((abs(mirrored - table.values) <= tolerance * _peaks(table.values, table.motions)).all())
+
+
+def on_one_side(offsets: Array) -> bool:
+    """Whether the sines or cosines of some headings all have one sign, or are zero."""
+    return bool(offsets.min() > -_SAME_HEADING or offsets.max() < _SAME_HEADING)
+
+
+def fills_circle(headings: Array, *, fore_aft_symmetry: bool = False) -> bool:
+    """Whether `make_table` mirrors these headings, in radians, into a circle with no gap over 90°."""
+    return bool(_gaps(headings, fore_aft_symmetry)[1].max() <= _WIDEST_GAP + _SAME_HEADING)
+
+
+def mirror_athwart(values: Array, motions: Sequence[str]) -> Array:
+    """A symmetric hull's responses to the same waves from its other side. The last axis is `motions`."""
+    return np.asarray(values * _signs(motions, _NEGATED_ATHWART))
 
 
 def _require_numbers(
@@ -175,10 +189,6 @@ def _ascending(
     return axis[order[is_new]], grid.take(order[is_new], along)
 
 
-def _on_one_side(offsets: Array) -> bool:
-    return bool(offsets.min() > -_SAME_HEADING or offsets.max() < _SAME_HEADING)
-
-
 def _mirror(headings: Array, images: Array, grid: Array, signs: Array) -> tuple[Array, Array]:
     off_plane = abs(np.sin((images - headings) / 2)) > _SAME_HEADING
     headings = np.concatenate([headings, _wrap(images[off_plane])])
@@ -186,17 +196,30 @@ def _mirror(headings: Array, images: Array, grid: Array, signs: Array) -> tuple[
     return headings[order], np.concatenate([grid, grid[:, off_plane] * signs], axis=1)[:, order]
 
 
-def _require_circle(headings: Array, given: Array, place: object) -> None:
-    gaps = np.diff(headings, append=headings[0] + math.tau)
-    if gaps.max() <= _WIDEST_GAP + _SAME_HEADING:
+def _gaps(headings: Array, fore_aft_symmetry: bool) -> tuple[Array, Array]:
+    """The start and width of each gap between headings, once they are mirrored."""
+    if fore_aft_symmetry and on_one_side(np.cos(headings)):
+        headings = np.append(headings, math.pi - headings)
+    if on_one_side(np.sin(headings)):
+        headings = np.append(headings, -headings)
+    starts = np.sort(_wrap(headings))
+    return starts, np.diff(starts, append=starts[0] + math.tau)
+
+
+def _require_circle(headings: Array, place: object, *, fore_aft_symmetry: bool, under_way: bool) -> None:
+    if fills_circle(headings, fore_aft_symmetry=fore_aft_symmetry):
         return
-    start, end = np.degrees(np.append(headings, headings[0] or math.tau)[gaps.argmax() :][:2])
-    mend = "Give headings from 0° to 180°, at most 60° apart, and check that the file is whole"
-    if given.size > 2 and np.ptp(np.unwrap(given)) <= math.radians(math.tau) + _SAME_HEADING:
+    starts, gaps = _gaps(headings, fore_aft_symmetry)
+    widest = gaps.round(6).argmax()
+    start, end = np.degrees([starts[widest], starts[widest] + gaps[widest]])
+    mend = "Check that the file is whole, and give headings at most 90° apart that reach both head and following seas"
+    if headings.size > 2 and np.ptp(np.unwrap(headings)) <= math.radians(math.tau) + _SAME_HEADING:
         mend = 'They look like radians: set heading_unit = "rad"'
-    elif given.size > 1 and _on_one_side(np.cos(given)):
-        mend += ", or set fore_aft_symmetry = true if bow and stern are alike"
-    raise InputError(f"{place}: has no wave heading between {start:.4g}° and {end:.4g}° (180° is head seas). {mend}.")
+    elif not under_way and fills_circle(headings, fore_aft_symmetry=True):
+        mend += ". If bow and stern are alike, set fore_aft_symmetry = true instead"
+    raise InputError(
+        f"{place}: has no wave heading between {start:.4g}° and {end % 360 or 360:.4g}° (180° is head seas). {mend}."
+    )
 
 
 def _require_last_headings(headings: Array, last: float, place: object) -> None:
@@ -207,5 +230,5 @@ def _require_last_headings(headings: Array, last: float, place: object) -> None:
         start, end = np.degrees(ends) % 360
         raise InputError(
             f"{place}: stops short, with no wave heading between {start:.4g}° and {end:.4g}° (180° is head seas). "
-            "It may be cut off: copy it again, or add those headings."
+            "It may be cut off: copy it again, or add a heading halfway between them."
         )
