@@ -64,6 +64,79 @@ def test_a_slip_is_named_with_its_mend(slip):
         check_long_waves(table, "ship.csv")
 
 
+@pytest.mark.parametrize("first", [0, 45])
+@pytest.mark.parametrize("slip", SLIPS)
+def test_a_slip_is_named_from_headings_90_degrees_apart(slip, first):
+    def thinned(table):
+        # The made-up hull's heave, roll and pitch are harmonics of order 0 and 1 in heading.
+        mu = np.radians(np.arange(first, 360, 90))
+        weights = (1 + 2 * np.cos(mu[:, None] - table.wave_heading)) / HEADINGS.size
+        values = np.einsum("nh,shwm->snwm", weights, table.values)
+        values = abs(thinned(SOUND).values) if table is SLIPS["no phases"][0] else values
+        return replace(table, wave_heading=mu, values=values)
+
+    check_long_waves(thinned(SOUND), "")
+    table, mend = SLIPS[slip]
+    with pytest.raises(InputError, match=mend):
+        check_long_waves(thinned(table), "")
+
+
+def ship(omega=OMEGA, speed=0.0, *, heave=1.2, roll=0.6, pitch=1.3, damping=0.1, depth_felt=2.0, lever=0.0):
+    """Oscillators with these natural frequencies, driven by the water at `depth_felt`. Heave is at `lever` to port."""
+    mu, k = np.radians(HEADINGS)[:, None], omega**2 / G
+    omega_e = omega - k * speed * np.cos(mu)
+
+    def gain(natural):
+        # A ship feels the pressure under its bottom. A body of small waterplane also feels the water's acceleration.
+        decay = np.exp(-k * depth_felt)
+        force = natural**2 * decay if depth_felt < 5 else natural**2 - omega**2 * decay
+        return force / (natural**2 - omega_e**2 + 2j * damping * natural * omega_e)
+
+    drift, rolling = (omega / omega_e) ** 2, -1j * k * np.sin(mu) * gain(roll)
+    motions = [-1j * np.cos(mu) * drift, -1j * np.sin(mu) * drift, gain(heave) + lever * rolling, rolling]
+    motions += [1j * k * np.cos(mu) * gain(pitch), k * np.sin(2 * mu) * drift]
+    return ResponseTable(np.array([speed]), mu[:, 0], omega, MOTIONS, np.stack(motions, axis=-1)[None])
+
+
+@pytest.mark.parametrize(
+    ("motion", "headings", "rows", "factor"),
+    [
+        ("heave", [0, 1, 5, 6, 7, 11], [0, 1], 8.5),
+        ("heave", slice(None), [0], 8.5),
+        ("heave", [6], [3], 5),
+        ("heave", slice(None), [2], 0),
+        ("pitch", [6], [3], 30),
+        ("roll", [3], [3], 30),
+    ],
+)
+@pytest.mark.parametrize("speed", [0.0, 5.0])
+def test_an_impossible_value_in_long_waves_is_refused_until_its_rows_are_removed(motion, headings, rows, factor, speed):
+    table = ship(speed=speed, roll=1.0)
+    for row in rows:
+        table.values[0, headings, row, MOTIONS.index(motion)] *= factor
+    with pytest.raises(InputError, match=f"ship.csv: {motion} is .* no resonance.* rows at {OMEGA[rows[0]]:.3g} rad/s"):
+        check_long_waves(table, "ship.csv")
+    check_long_waves(replace(table, omega=np.delete(OMEGA, rows), values=np.delete(table.values, rows, axis=2)), "")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"heave": 0.3, "roll": 0.12, "pitch": 0.15, "depth_felt": 18},
+        {"heave": 0.22, "roll": 0.1, "pitch": 0.1, "depth_felt": 100},
+        {"heave": 0.6, "roll": 0.35, "pitch": 0.5, "depth_felt": 5, "speed": 8.0},
+        {"roll": 0.2},
+        {"roll": 0.5, "lever": 12},
+        {"speed": 15.0},
+    ],
+    ids=["semi-submersible", "spar", "SWATH under way", "tender ship", "heave at the side", "overtaking the waves"],
+)
+@pytest.mark.parametrize("step", [0.004, 0.05, 0.1])
+def test_a_lightly_damped_resonance_is_no_artefact(body, step):
+    for start in np.arange(0.05, 0.15, 0.007):
+        check_long_waves(ship(np.arange(start, 2, step), damping=0.003, **body), f"from {start}")
+
+
 @pytest.mark.parametrize("step", [0.02, 0.2])
 def test_a_sound_table_passes_wherever_it_starts(step):
     for start in np.arange(0.02, 2, 0.01):

@@ -1,7 +1,8 @@
 """Finding a wrong unit or sign from the limits that every free-floating hull has in long waves.
 
 There heave → 1, roll → −ik sin μ and pitch → +ik cos μ. Many sound tables stop short of those limits, so missing
-them proves nothing. A table is refused only where it shows the limits that a mistake would give.
+them proves nothing. A table is refused only where it shows the limits that a mistake would give, or a
+value that no resonance explains.
 """
 
 import math
@@ -20,6 +21,13 @@ from seastate_kernels.jit import Array
 _NEAR, _SPAN, _VERY_NEAR = 0.17, 1.25, 0.04
 # In rad/s. Ordinary seas have energy below it.
 _SWELL = 0.4
+# A hull that rides the waves moves by between these shares of them. Above its resonance, a semi-submersible or a
+# spar stays below the first.
+_RIDING = (0.9, 2.0)
+# In waves longer than it rides, these multiples of the wave and of its slope are impossible.
+_MOST_HEAVE, _LEAST_HEAVE, _MOST_TILT = 2.0, 0.5, 5.0
+# In metres, for a table with no dimensions.
+_LARGE_LENGTH, _LARGE_BREADTH = 400.0, 80.0
 
 # Each slip in reading the frequencies, as the true omega = factor × (the omega read) ** power.
 _FREQUENCY_SLIPS = (
@@ -56,9 +64,9 @@ def wave_number(omega: Array, depth: float | None) -> Array:
 
 
 def check_long_waves(table: ResponseTable, place: object) -> None:
-    """Raise an `InputError` that names the wrong unit or convention, if the longest waves show one."""
+    """Raise an `InputError` that names the wrong unit or convention, or the impossible value, in the longest waves."""
     read = _Limits(table)
-    if fault := _unit_fault(table, read) or _phase_fault(read):
+    if fault := _unit_fault(table, read) or _phase_fault(read) or _heave_fault(table) or _tilt_fault(table, read):
         raise InputError(
             f"{place}: {fault}. If the table is right and the body is unusual, set long_wave_check = false."
         )
@@ -84,7 +92,8 @@ class _Limits:
     """Each motion over its long-wave limit, at the lowest speed, on ascending `omega`.
 
     `ratio` is complex and fitted over all headings. `size` compares magnitudes alone, so no slip of phase or
-    heading changes it.
+    heading changes it. `overlap` fits the magnitudes to the limit's, and `crosswise` fits roll to the limit of
+    pitch, and pitch to that of roll.
     """
 
     def __init__(self, table: ResponseTable, omega: Array | None = None) -> None:
@@ -97,6 +106,7 @@ class _Limits:
         self.ratio: dict[str, Array] = {}
         self.size: dict[str, Array] = {}
         self.overlap: dict[str, Array] = {}
+        self.crosswise: dict[str, Array] = {}
         for motion in limits.keys() & table.motions:
             values = table.values[abs(table.speed).argmin(), :, :, table.motions.index(motion)][:, order]
             limit = limits[motion]
@@ -104,6 +114,8 @@ class _Limits:
             self.ratio[motion] = (values * limit.conj()).sum(axis=0) / power
             self.size[motion] = np.sqrt((abs(values) ** 2).sum(axis=0) / power)
             self.overlap[motion] = abs(values * limit).sum(axis=0) / power
+            other = limits["roll" if motion == "pitch" else "pitch"]
+            self.crosswise[motion] = abs((values * other.conj()).sum(axis=0)) / (abs(other) ** 2).sum(axis=0)
         # Pitch reaches its limit in far shorter waves than roll, whose resonance is usually the lowest.
         self.tilt = next((motion for motion in ("pitch", "roll") if motion in self.size), None)
         self.heave = self.size.get("heave", np.ones_like(self.k))
@@ -124,7 +136,7 @@ class _Limits:
 
 def _unit_fault(table: ResponseTable, read: _Limits) -> str | None:
     if read.heave[0] > 2 and read.holds(read.heave, read.heave[0]):
-        return (
+        return _heave_fault(table) or (
             f"heave tends to {read.heave[0]:.3g} times the wave in long waves, not 1. "
             "Give motions per unit of wave amplitude, not forces"
         )
@@ -143,7 +155,9 @@ def _unit_fault(table: ResponseTable, read: _Limits) -> str | None:
             if mended.settles(mended.heave) and mended.settles(size) and 0.6 < np.median(size[rides]) < 1.6:
                 slips = ", and ".join(filter(None, (frequency_slip, rotation_slip)))
                 return f"{read.tilt} follows the slope of long waves only if {slips}" if slips else None
-    if riding[0] and (np.quantile(tilt[riding], 0.25) > 5 or (0 < tilt[0] < 0.1 and read.holds(tilt, tilt[0]))):
+    # One large value may be a spar's resonance.
+    too_steep = riding[0] and np.quantile(tilt[riding], 0.25) > 5 and tilt[1] > 2.5
+    if too_steep or (riding[0] and 0 < tilt[0] < 0.1 and read.holds(tilt, tilt[0])):
         return (
             f"{read.tilt} is {tilt[0]:.3g} times the slope of the longest waves, not 1. Check rotation_unit "
             "(deg/m or rad/m), frequency_unit (Hz or rad/s) and, for WAMIT, ulen"
@@ -161,7 +175,10 @@ def _phase_fault(read: _Limits) -> str | None:
         return "heave is a quarter of a cycle from long waves. Give phases from the crest, not a zero crossing"
     if read.tilt is None or not read.settles(read.size[read.tilt]):
         return None
-    if read.overlap[read.tilt][0] < 0.75 * read.size[read.tilt][0]:
+    # At headings of 45°, 135° and so on, roll and pitch have the same size and differ only in sign.
+    if read.overlap[read.tilt][0] < 0.75 * read.size[read.tilt][0] or (
+        read.crosswise[read.tilt][0] > 0.75 * read.size[read.tilt][0]
+    ):
         return (
             f"{read.tilt} is greatest at the wrong headings in long waves. "
             "Check that roll and pitch are not swapped, and that heading 0 is head or following seas"
@@ -184,3 +201,82 @@ def _sign_fault(read: _Limits) -> str | None:
     if read.is_reversed(roll):
         return f"roll is opposite to the slope of long waves: {_ROLL_REVERSED}"
     return None
+
+
+def _last_ridden(omega: Array, ratios: Array) -> int | None:
+    """The last index from which all `ratios`, on (case, omega), stay near 1 over `_SPAN` of frequency.
+
+    The motion's resonance lies above that frequency: beyond a resonance, a motion passes 1 only as it falls.
+    """
+    near = np.asarray(((ratios > _RIDING[0]) & (ratios < _RIDING[1])).all(axis=0))
+    ends = np.searchsorted(omega, _SPAN * omega) + 1
+    for start in np.flatnonzero(near & (ends <= omega.size))[::-1]:
+        span = slice(start, ends[start])
+        if near[span].all() and (ratios[:, span] > ratios[:, [start]] - (1 - _RIDING[0])).all():
+            return int(start)
+    return None
+
+
+def _met_below(table: ResponseTable, index: int | None) -> Array:
+    """Where, on (speed, heading, omega), both the wave's frequency and the encounter frequency are up to `index`'s."""
+    along = np.multiply.outer(table.speed, np.cos(table.wave_heading))[..., None]
+    omega_e = table.omega - along * wave_number(table.omega, table.depth)
+    highest = 0 if index is None else table.omega[index] * (1 + 1e-9)
+    # Towards zero encounter frequency, sway and yaw grow without bound and take other motions with them.
+    return np.asarray((np.maximum(table.omega, omega_e) <= highest) & (omega_e > table.omega / 2))
+
+
+def _size(table: ResponseTable, motion: str) -> Array:
+    """The amplitude on (speed, heading, omega), or zero if the table lacks the motion."""
+    if motion not in table.motions:
+        return np.zeros(table.values.shape[:3])
+    return np.asarray(abs(table.values[..., table.motions.index(motion)]))
+
+
+def _heave_fault(table: ResponseTable) -> str | None:
+    heave = _size(table, "heave")
+    slowest = heave[abs(table.speed).argmin()]
+    # In beam seas a hull rides the shortest waves, and meets them at their own frequency.
+    abeam = slowest[[abs(np.cos(table.wave_heading)).argmin()]]
+    # At a motion point near the hull's end or side, a real resonance in pitch or roll shows in heave.
+    from_pitch = _size(table, "pitch") * (table.length or _LARGE_LENGTH) / 2
+    from_roll = _size(table, "roll") * (table.breadth or _LARGE_BREADTH) / 2
+    leeway = from_pitch + from_roll
+    if (ridden := _last_ridden(table.omega, abeam)) is None:
+        return None
+    too_large = _met_below(table, ridden) & (heave > _MOST_HEAVE * max(1, abeam[0, ridden]) + leeway)
+    too_small = _met_below(table, _last_ridden(table.omega, slowest)) & (heave < _LEAST_HEAVE - leeway)
+    return _impossible(table, "heave", heave, too_large | too_small)
+
+
+def _tilt_fault(table: ResponseTable, read: _Limits) -> str | None:
+    for motion, other in (("pitch", "roll"), ("roll", "pitch")):
+        if motion not in read.ratio or "heave" not in read.size:
+            continue
+        # A semi-submersible or a spar tilts at resonance in longer waves than it heaves in, but both are swell.
+        ridden = _last_ridden(read.omega, np.stack([read.ratio[motion].real, read.heave]))
+        if ridden is None or read.omega[ridden] < _SWELL:
+            continue
+        # In shallow water, whose depth the table may not state, the slope falls only as the frequency does.
+        steepest = read.k[ridden] * read.omega / read.omega[ridden]
+        tilt = _size(table, motion)
+        # A lopsided hull couples roll and pitch.
+        too_large = _met_below(table, ridden) & (tilt > _MOST_TILT * steepest + _size(table, other) / 4)
+        if fault := _impossible(table, motion, tilt / read.k, too_large):
+            return fault
+    return None
+
+
+def _impossible(table: ResponseTable, motion: str, ratio: Array, wrong: Array) -> str | None:
+    if not wrong.any():
+        return None
+    speed, heading, frequency = np.argwhere(wrong)[0]
+    spoilt = table.omega[wrong.any(axis=(0, 1))]
+    periods = ", ".join(f"{omega:.3g} rad/s ({math.tau / omega:.3g} s)" for omega in spoilt[:6])
+    return (
+        f"{motion} is {ratio[speed, heading, frequency]:.3g} times the {'wave' if motion == 'heave' else 'slope'} "
+        f"at {math.degrees(table.wave_heading[heading]):.4g}°, {table.speed[speed]:.3g} m/s and "
+        f"{table.omega[frequency]:.3g} rad/s. That is no resonance, since the hull still follows shorter waves. "
+        f"Solve again, or remove every heading's rows at {periods}"
+        + (f" and {spoilt.size - 6} more up to {spoilt[-1]:.3g} rad/s" if spoilt.size > 6 else "")
+    )
