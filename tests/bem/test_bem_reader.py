@@ -114,6 +114,29 @@ def test_zero_and_infinite_frequencies_are_dropped(read):
     assert read(oscillators().reindex(omega=[0, *OMEGA, np.inf])).omega == pytest.approx(OMEGA)
 
 
+def test_the_excitation_is_the_sum_of_the_incident_and_diffracted_waves_forces(read, entry):
+    dataset = oscillators()
+    force = dataset.excitation_force
+    parts = dataset.drop_vars("excitation_force").assign(Froude_Krylov_force=force + 1, diffraction_force=0 * force - 1)
+    assert entry(read(parts), "heave", 1, 90) == pytest.approx(-2j)
+
+
+@pytest.mark.parametrize("name", ["added_mass", "radiation_damping", "excitation_force"])
+@pytest.mark.parametrize("failed", [0.5, 2.0])
+def test_a_first_or_last_frequency_that_failed_is_dropped(read, entry, name, failed):
+    dataset = oscillators()
+    table = read(dataset.assign({name: dataset[name].where(dataset.omega != failed)}), roll_damping=0.05)
+    assert table.omega == pytest.approx(OMEGA[failed != OMEGA])
+    assert entry(table, "roll", 1, 90) == pytest.approx(-1j / (2 * 0.05))
+
+
+def test_a_quarter_circle_is_mirrored_as_its_refusal_advises(read, tmp_path, entry):
+    with pytest.raises(InputError, match="set fore_aft_symmetry = true"):
+        read(oscillators().isel(wave_direction=[0, 2]))
+    options = TableOptions(fore_aft_symmetry=True, long_wave_check=False)
+    assert entry(read_table(tmp_path / "hull.nc", options, roll_damping=0.1), "heave", 1, 180) == pytest.approx(-2j)
+
+
 def test_under_way_resonance_comes_at_the_encounter_frequency(read, entry):
     # In head seas at this speed, waves of 0.8 rad/s are met at 1 rad/s.
     speed = 0.2 * 9.81 / 0.8**2
@@ -139,7 +162,9 @@ def test_motions_are_moved_to_the_centre_of_gravity(read, entry):
         (lambda d: xr.Dataset({"efth": ("freq", [1.0, 2.0])}), "not a Capytaine dataset"),
         (lambda d: d.assign_coords({dim: ["Roll", "Bend"] for dim in DOFS}), '"bend" is not a rigid motion'),
         (lambda d: d.drop_vars("water_depth").expand_dims(water_depth=[10, 20]), "2 values of water_depth"),
-        (lambda d: d.assign(added_mass=d.added_mass.where(d.omega != 2)), "added_mass has no value at 2 rad/s"),
+        (lambda d: d.assign(added_mass=d.added_mass.where(d.omega != 1)), "added_mass has no value at 1 rad/s"),
+        (lambda d: d.assign(added_mass=d.added_mass * np.nan), "added_mass lacks values at every frequency"),
+        (lambda d: d.rename(excitation_force="diffraction_force"), "no excitation_force"),
         (lambda d: d.assign(hydrostatic_stiffness=-d.hydrostatic_stiffness), "capsize"),
         (lambda d: d.assign_coords(forward_speed=6.0), "overtakes waves of 2 rad/s"),
     ],

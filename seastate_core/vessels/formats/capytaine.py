@@ -15,9 +15,14 @@ _MOST_VALUES = 25_000_000
 def read_capytaine(path: Path, options: TableOptions, *, roll_damping: float | None) -> ResponseTable:
     """`roll_damping` is the viscous damping ratio, which Capytaine leaves out."""
     given = {key for key in TableOptions.model_fields if getattr(options, key) is not None}
-    if unused := sorted(given - {"depth", "long_wave_check"}):
+    if unused := sorted(given - {"depth", "fore_aft_symmetry", "long_wave_check"}):
         raise InputError(f"{path}: Capytaine's conventions are fixed. Drop {', '.join(unused)}.")
     require_file(path, most_bytes=MOST_BYTES)
     with readable_as("Capytaine's NetCDF", path, "Write it again with capytaine.export_dataset."):
-        table = table_from_dataset(read_netcdf(path, most_values=_MOST_VALUES), roll_damping=roll_damping, place=path)
+        table = table_from_dataset(
+            read_netcdf(path, most_values=_MOST_VALUES),
+            roll_damping=roll_damping,
+            place=path,
+            fore_aft_symmetry=bool(options.fore_aft_symmetry),
+        )
     return replace(table, depth=options.depth or table.depth)

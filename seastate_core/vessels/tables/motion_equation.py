@@ -17,11 +17,15 @@ _FREQUENCIES = ("omega", "freq", "period", "wavenumber", "wavelength")
 CASES = ("forward_speed", "wave_direction", "omega")
 DOFS = ("influenced_dof", "radiating_dof")
 _SOLVED = ("added_mass", "radiation_damping", "excitation_force")
+_FORCE_PARTS = ("Froude_Krylov_force", "diffraction_force")
 _HYDROSTATIC = ("inertia_matrix", "hydrostatic_stiffness")
 
 
 def tidy(dataset: xr.Dataset, place: object) -> xr.Dataset:
     """One body's coefficients and complex forces on `CASES` and `DOFS`, with `wavenumber` beside `omega`."""
+    if "excitation_force" not in dataset and all(name in dataset for name in _FORCE_PARTS):
+        incident, diffracted = (dataset[name] for name in _FORCE_PARTS)
+        dataset = dataset.assign(excitation_force=incident + diffracted)
     _require_variables(dataset, place)
     return _on_cases(_on_omega(_rigid_motions(_one_water(dataset, place), place), place), place)
 
@@ -113,14 +117,29 @@ def _on_cases(dataset: xr.Dataset, place: object) -> xr.Dataset:
     for name in (*_SOLVED, *_HYDROSTATIC):
         if others := set(dataset[name].dims) - {*CASES, *DOFS}:
             raise InputError(f"{place}: {name} also varies with {others.pop()}. Keep one value, and export it again.")
-        absent = (~(abs(dataset[name]) < np.inf)).broadcast_like(dataset.omega).transpose("omega", ...)
-        if not absent.size or absent.any():
-            first = dataset.omega.values[absent.values.reshape(len(absent), -1).sum(axis=1).argmax()]
+    return _solved_range(dataset, place)
+
+
+def _solved_range(dataset: xr.Dataset, place: object) -> xr.Dataset:
+    """Without the lowest and highest frequencies, where Capytaine failed and stored NaN.
+
+    A failure between solved frequencies is refused, since a resonance could lie in the gap.
+    """
+    solved: dict[str, Array] = {}
+    for name in (*_SOLVED, *_HYDROSTATIC):
+        finite = (abs(dataset[name]) < np.inf).broadcast_like(dataset.omega).transpose("omega", ...).values
+        solved[name] = np.asarray(finite.all(axis=tuple(range(1, finite.ndim))))
+        if not (finite.size and solved[name].any()):
+            raise InputError(f"{place}: {name} lacks values at every frequency. Solve it again.")
+    whole = np.flatnonzero(np.all(list(solved.values()), axis=0))
+    kept = slice(whole[0], whole[-1] + 1) if whole.size else slice(None)
+    for name, has_values in solved.items():
+        if (failed := dataset.omega.values[kept][~has_values[kept]]).size:
             raise InputError(
-                f"{place}: {name} has no value at {first:.4g} rad/s, where Capytaine may have failed. "
+                f"{place}: {name} has no value at {failed[0]:.4g} rad/s, where Capytaine may have failed. "
                 "Leave that frequency out, or solve it again."
             )
-    return dataset
+    return dataset.isel(omega=kept)
 
 
 def _with_dimensions(dataset: xr.Dataset, names: tuple[str, ...]) -> xr.Dataset:
