@@ -17,6 +17,8 @@ _PREAMBLE_CHARACTERS = 100_000
 _MOST_DECLARATIONS = 1000
 # A spreadsheet's #N/A or #DIV/0! in the first column must not turn its row into a comment.
 _ERROR_CELL = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+# No sea is 12,000 m deep.
+_THOUSANDS = re.compile(r"([1-9]|1[01]),\d{3}")
 _DECLARATION = re.compile(r"#\s*([A-Za-z][\w -]{0,40})=(.*)")
 
 
@@ -92,7 +94,13 @@ def _declarations(path: Path, comments: list[tuple[int, str]]) -> Declarations:
         raise InputError(f"{path}: has over {_MOST_DECLARATIONS} lines such as # key = value. Keep each once.")
     for number, match in matches:
         key = re.sub(r"[ -]+", "_", match[1].strip().lower())
-        value = match[2].partition("#")[0].strip(" \t\"',;").replace(",", ".")
+        written = match[2].partition("#")[0].strip(" \t\"',;")
+        value = written.replace(",", ".")
+        if key == "depth" and _THOUSANDS.fullmatch(written):
+            raise InputError(
+                f"{path}: line {number}: a depth of {written} could be {value} m or {written.replace(',', '')} m. "
+                "Write it without the comma."
+            )
         if key == "format_version":
             check_format(int(value) if value.isdecimal() and len(value) < 9 else value, FORMAT_VERSION, path)
         elif difflib.get_close_matches(key, Declarations.model_fields, n=1, cutoff=0.8):
