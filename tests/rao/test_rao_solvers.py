@@ -6,10 +6,11 @@ import math
 import numpy as np
 import pytest
 from rao_samples import FOOT, OMEGAS, G, aqwa, assert_is_hull, hull, orcaflex, plain, polar, save, veres, wamit
+from scipy.optimize import brentq
 
 from seastate_core.errors import InputError
 from seastate_core.vessels.formats.options import TableOptions
-from seastate_core.vessels.formats.registry import read_table
+from seastate_core.vessels.formats.registry import RaoFile, read_table
 
 SAMPLES = {".4": wamit, ".re1": veres, ".LIS": aqwa, ".yml": orcaflex, ".csv": plain}
 SOLVERS = list(SAMPLES)[:4]
@@ -72,6 +73,95 @@ def test_one_of_several_wamit_bodies_must_be_chosen(read):
     assert_is_hull(read(".4", text, ulen=1, structure=2))
 
 
+def placed(x, y, angle, headings=range(0, 360, 45), depth=math.inf, first_mode=1):
+    """The .4 of a body whose origin is at x, y in metres, and whose bow is `angle` degrees from the global x axis."""
+    rows = []
+    for omega in OMEGAS:
+        k = brentq(lambda k, omega=omega: G * k * math.tanh(k * depth) - omega**2, 1e-9, 10)
+        for beta in headings:
+            # The wave is cos(ωt − kX cos β − kY sin β), and the body answers the wave at its own origin.
+            wave = cmath.exp(-1j * k * (x * math.cos(math.radians(beta)) + y * math.sin(math.radians(beta))))
+            for mode, value in enumerate(hull(omega, beta - angle) * wave, first_mode):
+                rows.append([math.tau / omega, beta, mode, *polar([value]), value.real, value.imag])
+    return "".join(" ".join(f"{cell:.8g}" for cell in row) + "\n" for row in rows)
+
+
+def listing(*places, gravity=G, ulen=1.0, depth="infinite"):
+    bodies = (f" XBODY ={x:10.4f} YBODY ={y:10.4f} ZBODY =   -2.0000 PHIBODY ={turn:6.1f}\n" for x, y, turn in places)
+    return f" Gravity: {gravity}  Length scale: {ulen}\n Water depth: {depth}\n" + "".join(bodies)
+
+
+POT_7 = "Run\n{} HBOT\n1 1\n-6\n5 5\n8\n0 45 90 135\n180 225 270 315\n1 NBODY\nhull.gdf\n{} XBODY\n1 1 1 1 1 1\n"
+POT_6 = "Run\n0\n0\n{} {}\n0 1 0\n1 1\n1 1 1 1 1 1\n6\n5 8 16 25 42 63\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("ship.out", listing((30, -1200, 45), depth=400)),
+        ("ship.out", listing((30 / FOOT, -1200 / FOOT, 45), gravity=32.174, ulen=1 / FOOT, depth=400 / FOOT)),
+        ("ship.pot", POT_7.format(400, "30. -1200. -2. 45.")),
+        ("RUN.POT", POT_6.format("4.0D2,", "30, -1200, 0, 45")),
+    ],
+    ids=["listing", "feet", "version 7", "version 6"],
+)
+def test_wamit_headings_and_phases_become_the_bodys_own(read, tmp_path, name, text):
+    save(tmp_path / "ship.gdf", "Ship\n1 9.81\n")
+    save(tmp_path / name, text)
+    assert_is_hull(table := read(".4", placed(30, -1200, 45, depth=400), long_wave_check=False), rel=1e-3)
+    assert table.depth == pytest.approx(400)
+
+
+@pytest.mark.parametrize("angle", [30, -30, 150, 180])
+def test_a_turned_wamit_body_does_not_roll_in_head_seas(read, tmp_path, angle):
+    save(tmp_path / "ship.out", listing((20, 0, angle)))
+    assert_is_hull(read(".4", placed(20, 0, angle, range(0, 360, 30))), step=30)
+    table = read(".4", placed(20, 0, angle, range(0, 181, 30)))
+    expected = [[hull(omega, mu) for omega in OMEGAS] for mu in np.degrees(table.wave_heading)]
+    assert table.wave_heading.size >= 11
+    np.testing.assert_allclose(table.values[0], expected, atol=1e-5)
+
+
+def test_half_a_circle_of_headings_is_mirrored_about_the_turned_bodys_centreline(read, tmp_path):
+    save(tmp_path / "ship.out", listing((0, 15, 25)))
+    table = read(".4", placed(0, 15, 25, range(0, 181, 10)))
+    assert np.degrees(table.wave_heading) == pytest.approx([*range(5, 156, 10), *range(205, 356, 10)])
+    assert table.values[0, :, 3] == pytest.approx(np.array([hull(0.4, mu) for mu in np.degrees(table.wave_heading)]))
+
+
+def test_each_wamit_body_has_its_own_place(read, tmp_path):
+    save(tmp_path / "ship.out", listing((0, 0, 0), (0, 60, 90)))
+    assert_is_hull(read(".4", placed(0, 0, 0) + placed(0, 60, 90, first_mode=7), structure=2))
+
+
+def test_another_runs_control_file_is_not_used(read, tmp_path):
+    save(tmp_path / "other.pot", POT_7.format(-1, "50 0 0 0"))
+    save(tmp_path / "third.pot", POT_7.format(-1, "0 0 0 0"))
+    with pytest.raises(InputError, match=r"differ in HBOT or XBODY.*ship\.pot"):
+        read(".4", wamit(), ulen=1)
+    save(tmp_path / "other.4", placed(50, 0, 0))
+    assert_is_hull(read(".4", wamit(), ulen=1))
+
+
+def test_only_a_control_file_that_changes_the_table_changes_its_digest(tmp_path):
+    path = save(tmp_path / "ship.4", wamit())
+    alone = RaoFile.model_validate(path).sha256
+    save(tmp_path / "ship.pot", POT_6.format(-1, "0 0 0 0"))
+    assert RaoFile.model_validate(path).sha256 == alone
+    save(tmp_path / "ship.pot", POT_6.format(-1, "0 0 0 30"))
+    assert RaoFile.model_validate(path).sha256 != alone
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [("ship.pot", "Notes\n", "no HBOT"), ("ship.out", listing((5, 0, 0)).replace("5.0000", "******"), "line 3")],
+)
+def test_an_unreadable_wamit_place_is_refused(read, tmp_path, name, text, cause):
+    save(tmp_path / name, text)
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        read(".4", wamit(), ulen=1)
+
+
 def test_veres_gives_every_speed_and_the_dimensions(read):
     assert_is_hull(table := read(".RE1", veres()), speeds=(0, 4))
     assert (table.length, table.breadth, table.draught) == (80, 16, 5)
@@ -108,6 +198,9 @@ def test_aqwa_with_forward_speed_is_not_read_as_at_rest(read):
         ("None", range(0, 360, 45), 45),
         ("yz plane", range(-90, 91, 45), 45),
         ("xz and yz planes", (0, 45, 90), 45),
+        ("xz plane", (0, 90, 180), 90),
+        ("None", (0, 90, 180, 270), 90),
+        ("xz and yz planes", (0, 90), 90),
     ],
 )
 def test_orcaflex_symmetry_fills_the_circle(read, symmetry, headings, step):
@@ -179,6 +272,30 @@ def test_orcaflex_phases_move_from_the_phase_origin_to_the_rao_origin(read):
         return [math.tau / omega, *polar(hull(omega, heading) * delay, -1)]
 
     assert_is_hull(read(".yml", orcaflex(row, origins="[-28, ~, 0]", RAOResponseUnits="radians")))
+
+
+def test_orcaflex_phases_move_to_the_rao_origin_before_a_quarter_is_mirrored(read):
+    def row(heading, omega):
+        delay = cmath.exp(-1j * omega**2 / G * 30 * math.cos(math.radians(heading)))
+        return [math.tau / omega, *polar(hull(omega, heading) * delay, -1)]
+
+    text = orcaflex(row, headings=(0, 45, 90), origins="[-28, ~, 0]", RAOResponseUnits="radians")
+    assert_is_hull(read(".yml", text, fore_aft_symmetry=True))
+
+
+@pytest.mark.parametrize(("headings", "step"), [((0, 90, 180), 90), ((0, 90), 90), ((0, 45, 90), 45), ((0,), 10)])
+def test_the_symmetry_that_an_orcaflex_refusal_advises_is_read(read, headings, step):
+    with pytest.raises(InputError, match="Symmetry is None") as refusal:
+        read(".yml", orcaflex(headings=headings, Symmetry="None"))
+    table = read(".yml", orcaflex(headings=headings, Symmetry=str(refusal.value).split('"')[1]))
+    assert np.degrees(table.wave_heading) == pytest.approx(range(0, 360, step))
+
+
+def test_an_orcaflex_table_without_head_seas_is_read_as_its_refusal_advises(read):
+    text = orcaflex(headings=(0, 90, 270), Symmetry="None")
+    with pytest.raises(InputError, match="set fore_aft_symmetry = true"):
+        read(".yml", text)
+    assert_is_hull(read(".yml", text, fore_aft_symmetry=True), step=90)
 
 
 def test_orcaflex_directions_may_have_their_own_periods_and_limit_rows(read):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS, ANGLE_UNITS, LENGTH_UNITS, SPEED_UNITS
 from seastate_core.vessels.formats.options import TableOptions
+from seastate_core.vessels.tables.long_waves import wave_number
 from seastate_core.vessels.tables.table import ROTATIONS, ResponseTable, make_table
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
@@ -109,6 +110,20 @@ def motion_sign(conventions: TableOptions, motion: str) -> int:
     assert conventions.axes
     # A right-handed rotation turns round with the axis that it is about.
     return 1 if conventions.axes.split("-")[index % 3] == _POSITIVE[index % 3] else -1
+
+
+def move_phase_origin(
+    conventions: TableOptions, values: Array, *, wave_heading: Array, omega: Array, offset: Sequence[float]
+) -> Array:
+    """`values` on (heading, frequency, motion), with phases from the wave at `offset` from their phase origin.
+
+    `offset` is x and y in metres, in the axes of `wave_heading`, which is in radians.
+    """
+    if not any(offset):
+        return values
+    downwave = offset[0] * np.cos(wave_heading) + offset[1] * np.sin(wave_heading)
+    delay = np.outer(downwave, wave_number(omega, conventions.depth))[..., None]
+    return np.asarray(values * np.exp(-1j * delay if conventions.phase_convention == "lag" else 1j * delay))
 
 
 def convert(

@@ -9,12 +9,20 @@ import numpy as np
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS
-from seastate_core.vessels.formats.conventions import LENGTHS, STANDARD, convert, from_polar, motion_sign, to_omega
+from seastate_core.vessels.formats.conventions import (
+    LENGTHS,
+    STANDARD,
+    convert,
+    from_polar,
+    motion_sign,
+    move_phase_origin,
+    to_omega,
+    to_wave_heading,
+)
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.rows import Rows
 from seastate_core.vessels.formats.yaml_tree import Tree, read_tree
-from seastate_core.vessels.tables.long_waves import wave_number
-from seastate_core.vessels.tables.table import ROTATIONS, ResponseTable, require_size
+from seastate_core.vessels.tables.table import ROTATIONS, ResponseTable, fills_circle, on_one_side, require_size
 from seastate_kernels.jit import Array
 
 # Each of OrcaFlex's conventions, the option that it sets, and what its values mean.
@@ -64,6 +72,12 @@ def read_orcaflex(path: Path, options: TableOptions) -> ResponseTable:
     conventions = STANDARD.model_copy(update=declared).overridden_by(options)
 
     heading, omega, values = _read_directions(raos["RAOs"], conventions)
+    wave_heading = to_wave_heading(path, conventions, heading)
+    if not symmetry and not options.fore_aft_symmetry:
+        _require_both_sides(wave_heading, vessel["Symmetry"].place)
+    # The hull is symmetric about its own origin, so the phases move there before anything is mirrored.
+    offset = _rao_origin(raos, unit)
+    values = move_phase_origin(conventions, values, wave_heading=wave_heading, omega=omega, offset=offset)
     if symmetry == "circular":
         heading, values = _turn(heading[0], values[0], conventions)
     length = vessel["Length"].number("the length") if vessel.get("Length") else None
@@ -77,13 +91,21 @@ def read_orcaflex(path: Path, options: TableOptions) -> ResponseTable:
         rotation_length=unit,
         length=length * unit if length else None,
     )
-    if not symmetry and not options.fore_aft_symmetry and table.wave_heading.size > heading.size:
-        raise InputError(
-            f"{vessel['Symmetry'].place}: Symmetry is None, but the directions cover only one side. "
-            'Add the other, or change it to "xz plane" if port mirrors starboard.'
-        )
     lag = vessel.choice("RAOPhaseRelativeToConvention", _LAGS)
-    return replace(table, values=table.values * cmath.exp(-1j * lag) * _to_rao_origin(table, raos, unit))
+    return replace(table, values=table.values * cmath.exp(-1j * lag))
+
+
+def _require_both_sides(wave_heading: Array, place: str) -> None:
+    if not on_one_side(np.sin(wave_heading)):
+        return
+    mend = "Add directions round the whole circle, at most 90° apart"
+    if fills_circle(wave_heading):
+        mend += ', or change it to "xz plane" if port mirrors starboard'
+    elif wave_heading.size == 1:
+        mend += ', or change it to "Circular" if the body is round'
+    elif fills_circle(wave_heading, fore_aft_symmetry=True):
+        mend += ', or change it to "xz and yz planes" if port mirrors starboard and the bow mirrors the stern'
+    raise InputError(f"{place}: Symmetry is None, but the directions cover only one side. {mend}.")
 
 
 def _choose(listing: Tree, option: str, wanted: str | None) -> Tree:
@@ -163,8 +185,8 @@ def _turn(heading: float, values: Array, conventions: TableOptions) -> tuple[Arr
     return headings, np.stack(turned, axis=-1) * signs
 
 
-def _to_rao_origin(table: ResponseTable, raos: Tree, unit: float) -> Array:
-    """The factor that refers phases to the wave at the point whose motion they are. A ~ is that point."""
+def _rao_origin(raos: Tree, unit: float) -> list[float]:
+    """The x and y, in metres from the phase origin, of the point whose motion is given. A ~ is that point."""
     origin, phase_origin = (
         [item.number(key) for item in raos[key].items] if raos.get(key) else [] for key in ("RAOOrigin", "PhaseOrigin")
     )
@@ -173,5 +195,4 @@ def _to_rao_origin(table: ResponseTable, raos: Tree, unit: float) -> Array:
         offset[axis] = 0.0 if other is None else ((own or 0.0) - other) * unit
     if not math.hypot(*offset) < 10_000:
         raise InputError(f"{raos.place}: PhaseOrigin is over 10 km from RAOOrigin. Correct one of them.")
-    along = offset[0] * np.cos(table.wave_heading) + offset[1] * np.sin(table.wave_heading)
-    return np.asarray(np.exp(1j * np.outer(along, wave_number(table.omega, table.depth))))[..., None]
+    return offset

@@ -1,22 +1,44 @@
-"""WAMIT's `.4` file, with the scales that only the run's other files hold."""
+"""WAMIT's `.4` file, with the scales and the body's place that only the run's other files hold."""
 
+import math
 import re
+from contextlib import suppress
+from itertools import pairwise, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS
-from seastate_core.vessels.formats.conventions import STANDARD, convert, length_unit
+from seastate_core.vessels.formats.conventions import STANDARD, convert, length_unit, move_phase_origin, to_omega
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.rows import Rows, is_number, read_rao_lines
-from seastate_core.vessels.tables.table import ResponseTable
+from seastate_core.vessels.tables.table import ResponseTable, fills_circle, mirror_athwart
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
 
 _COLUMNS = "period, heading, mode, modulus, phase, real and imaginary parts, as in a WAMIT .4 file"
 _LIMIT = re.compile(r"(-\S+|0(\.0*)?([eE]\S+)?)\s+\S+\s+\S")
 _NUMBER = r"(\d+\.?\d*(?:E[+-]?\d+)?)"
+_PLACE = re.compile(r"XBODY\s*=(.*)YBODY\s*=(.*)ZBODY\s*=.*PHIBODY\s*=\s*(\S*)")
+# In degrees.
+_SAME_HEADING = 0.25
+
+
+class _Place(NamedTuple):
+    """A body's origin in the global axes, and the angle in degrees from the global x axis to its own."""
+
+    x: float = 0.0
+    y: float = 0.0
+    angle: float = 0.0
+
+
+class _Layout(NamedTuple):
+    """The depth and the bodies' places, in the run's unit of length. With no `places`, all are at the origin."""
+
+    depth: float | None = None
+    places: tuple[_Place, ...] = ()
 
 
 def read_wamit(path: Path, options: TableOptions) -> ResponseTable:
@@ -34,18 +56,44 @@ def read_wamit(path: Path, options: TableOptions) -> ResponseTable:
     if not own.any():
         raise InputError(f"{path}: has no modes of structure {options.structure}. Choose another.")
 
-    ulen, depth = _scales(path, options)
-    depth = options.depth or depth
+    listing = _listing(path)
+    ulen = _ulen(path, listing, options)
+    depth, place = _depth_and_place(path, listing, options)
     frequency, unit = _frequency(path, period, ulen, depth) if not options.frequency_unit else (period, "s")
+    conventions = STANDARD.model_copy(update={"frequency_unit": unit, "depth": depth}).overridden_by(options)
+    motions = [ALL_MOTIONS[mode - 1] for mode in modes[own]]
+    # The waves' headings and phases belong to the global axes, and the motions to the body's.
+    values = move_phase_origin(
+        conventions,
+        values[..., own],
+        wave_heading=np.radians(heading),
+        omega=to_omega(conventions, frequency),
+        offset=(place.x, place.y),
+    )
+    if place.angle:
+        heading, values = _complete_half_circle(heading - place.angle, values, motions)
     return convert(
         path,
-        STANDARD.model_copy(update={"frequency_unit": unit, "depth": depth}).overridden_by(options),
+        conventions,
         heading=heading,
         frequency=frequency,
-        motions=[ALL_MOTIONS[mode - 1] for mode in modes[own]],
-        values=values[None, :, :, own],
+        motions=motions,
+        values=values[None],
         rotation_length=ulen,
     )
+
+
+def _complete_half_circle(heading: Array, values: Array, motions: list[str]) -> tuple[Array, Array]:
+    """Half a circle of headings, in degrees, lies across a turned body's centreline. Mirror it into the other half."""
+    if abs(np.ptp(heading) - 180) > _SAME_HEADING or fills_circle(np.radians(heading)):
+        return heading, values
+    beyond = (-heading - heading.max()) % 360
+    new = (beyond > _SAME_HEADING) & (beyond < 180 - _SAME_HEADING)
+    heading = np.append(heading, -heading[new])
+    values = np.concatenate([values, mirror_athwart(values[new], motions)])
+    # A gap is left at the bow or stern. The run is whole, so beam seas come last, lest it be taken for a cut one.
+    order = abs(np.sin(np.radians(heading))).argsort()
+    return heading[order], values[order]
 
 
 def _read_rows(path: Path) -> tuple[Rows, Array]:
@@ -75,9 +123,23 @@ def _beside(path: Path, pattern: str) -> list[Path]:
 
 
 def companions(path: Path) -> list[Path]:
-    """The files that may give its scale, depth and kind of frequency."""
-    stem = re.escape(path.stem)
-    return _beside(path, rf"{stem}\.(out|cfg)|config\.wam") + _geometries(path)
+    """The files that may give its scale, depth, place and kind of frequency."""
+    controls = []
+    for file in [] if _listing(path) else _controls(path):
+        with suppress(InputError):
+            controls += [file] if _read_control(file) != _Layout() else []
+    return _beside(path, rf"{re.escape(path.stem)}\.(out|cfg)|config\.wam") + _geometries(path) + controls
+
+
+def _listing(path: Path) -> list[Path]:
+    return _beside(path, re.escape(path.stem) + r"\.out")[:1]
+
+
+def _controls(path: Path) -> list[Path]:
+    """The potential control file of the same name, or else those that are not named after another run."""
+    others = {file.stem.lower() for file in _beside(path, r".*\.4")}
+    unclaimed = [file for file in _beside(path, r".*\.pot") if file.stem.lower() not in others]
+    return _beside(path, re.escape(path.stem) + r"\.pot") or unclaimed
 
 
 def _geometries(path: Path) -> list[Path]:
@@ -91,23 +153,88 @@ def _find(pattern: str, files: list[Path]) -> float | None:
     return next((float(match[1]) for match in matches if match), None)
 
 
+def _cells(line: str) -> list[str]:
+    """As Fortran reads them, with commas or spaces between them and D for an exponent."""
+    return re.sub(r"(?<=[\d.])[dD]", "E", line).replace(",", " ").split()
+
+
+def _leading_numbers(line: str) -> list[float]:
+    return [complex(cell).real for cell in takewhile(is_number, _cells(re.split("[!%#]", line)[0]))]
+
+
 def _read_geometry(path: Path) -> tuple[float, float]:
-    line = "".join(read_rao_lines(path)[1:2])
-    cells = re.sub(r"(?<=[\d.])[dD]", "E", line).replace(",", " ").split()[:2]
+    cells = _cells("".join(read_rao_lines(path)[1:2]))[:2]
     ulen, gravity = Rows.of(path, [(2, " ".join(cells))]).numbers(2, "ULEN and GRAV")[0]
     return float(ulen), float(gravity)
 
 
-def _scales(path: Path, options: TableOptions) -> tuple[float, float | None]:
-    """ULEN and the water's depth, in metres."""
-    stem = re.escape(path.stem)
-    listing = _beside(path, stem + r"\.out")
-    ulen, gravity, depth = (
-        _find(rf"{label}:\s*{_NUMBER}", listing) for label in ("Length scale", "Gravity", "Water depth")
-    )
-    depth = depth * length_unit(listing[0], gravity) if depth and gravity else None
+def _layout(depth: float | None, places: list[_Place]) -> _Layout:
+    return _Layout(depth if depth and depth > 0 else None, tuple(places) if any(map(any, places)) else ())
+
+
+def _read_listing(path: Path) -> _Layout:
+    places = []
+    for number, line in enumerate(read_rao_lines(path), 1):
+        if "PHIBODY" in line and (match := _PLACE.search(line[:200])):
+            row = Rows.of(path, [(number, " ".join(match.groups()))])
+            places.append(_Place(*row.numbers(3, "XBODY, YBODY and PHIBODY")[0].tolist()))
+    return _layout(_find(rf"Water depth:\s*{_NUMBER}", [path]), places)
+
+
+def _read_control(path: Path) -> _Layout:
+    """XBODY follows the depth on one line in WAMIT 6's first form, and otherwise each body's geometry file."""
+    rows = [_leading_numbers(line) for line in read_rao_lines(path)[1:] if line.strip()]
+    bodies = [row for name, row in pairwise(rows) if not name and len(row) >= 4]
+    # The indices ISOR and IRR may each have a line above the depth.
+    first = next((row for row in rows[:3] if len(row) > 1), [])
+    if bodies and rows[0]:
+        depth = rows[0][0]
+    elif len(first) >= 5:
+        depth, bodies = first[0], [first[1:]]
+    else:
+        raise InputError(
+            f"{path}: has no HBOT and XBODY, as a potential control file has. Put the run's .out beside the .4 "
+            "under the same name, or move this file away if the body is at the origin in deep water."
+        )
+    return _layout(depth, [_Place(body[0], body[1], body[3]) for body in bodies])
+
+
+def _depth_and_place(path: Path, listing: list[Path], options: TableOptions) -> tuple[float | None, _Place]:
+    """The water's depth and the chosen body's place, in metres."""
+    sources = listing or _controls(path)
+    layouts = set(map(_read_listing if listing else _read_control, sources)) or {_Layout()}
+    if len(layouts) > 1:
+        raise InputError(
+            f"{path}: the .pot files beside it differ in HBOT or XBODY. Name the run's own {path.stem}.pot."
+        )
+    depth, places = layouts.pop()
+    body = options.structure or 1
+    if places and body > len(places):
+        raise InputError(
+            f"{sources[0]}: has no XBODY for body {body}. Give the whole file, from the run of {path.name}."
+        )
+    x, y, angle = places[body - 1] if places else _Place()
+    if math.hypot(x, y) > 1e6:
+        raise InputError(f"{sources[0]}: XBODY is {math.hypot(x, y):g} from the origin. Correct it.")
+    unit = _run_unit(path, listing, options) if depth or x or y else 1.0
+    return options.depth or (depth and depth * unit), _Place(x * unit, y * unit, angle)
+
+
+def _run_unit(path: Path, listing: list[Path], options: TableOptions) -> float:
+    """The run's unit of length in metres, which gravity shows."""
+    if gravity := _find(rf"Gravity:\s*{_NUMBER}", listing) or options.gravity:
+        return length_unit(path, gravity)
+    units = {length_unit(file, _read_geometry(file)[1]) for file in _geometries(path)} or {1.0}
+    if len(units) > 1:
+        raise InputError(f"{path}: the .gdf files beside it differ in their unit of length. Set the run's gravity.")
+    return units.pop()
+
+
+def _ulen(path: Path, listing: list[Path], options: TableOptions) -> float:
+    """In metres."""
     if options.ulen:
-        return options.ulen * length_unit(path, options.gravity or GRAVITY), depth
+        return options.ulen * length_unit(path, options.gravity or GRAVITY)
+    ulen, gravity = (_find(rf"{label}:\s*{_NUMBER}", listing) for label in ("Length scale", "Gravity"))
     scales = {(ulen, gravity)} if ulen and gravity else set(map(_read_geometry, _geometries(path)))
     if len(scales) != 1 or min(scales)[0] <= 0:
         raise InputError(
@@ -116,7 +243,7 @@ def _scales(path: Path, options: TableOptions) -> tuple[float, float | None]:
             f"beside it as {path.stem}.gdf, or set ulen (in metres) under [response] in a vessel file."
         )
     ulen, gravity = scales.pop()
-    return ulen * length_unit(path, options.gravity or gravity), depth
+    return ulen * length_unit(path, options.gravity or gravity)
 
 
 def _frequency(path: Path, first_column: Array, ulen: float, depth: float | None) -> tuple[Array, str]:
