@@ -354,7 +354,7 @@ def triaxys_1d(folder):
         "NUMBER OF FREQUENCIES = 38\nINITIAL FREQUENCY (Hz) = 0.030\nFREQUENCY SPACING (Hz) = 0.010\n"
         "COLUMN 1 = FREQUENCY (Hz)\nCOLUMN 2 = SPECTRAL DENSITY (M^2/Hz)\n"
     )
-    return save(folder / "a.NONDIRSPEC", header + "".join(f"{f} {s}\n" for f, s in zip(HERTZ, DENSITY, strict=True)))
+    return save(folder / "a.NONDIRSPEC", header + "".join(f"{f} {s:E}\n" for f, s in zip(HERTZ, DENSITY, strict=True)))
 
 
 def one_direction(folder):
@@ -377,3 +377,10 @@ WITHOUT_DIRECTIONS = {
 @pytest.mark.parametrize("kind", WITHOUT_DIRECTIONS)
 def test_a_file_with_no_directions_keeps_its_height_and_has_the_spread_of_s_10(tmp_path, kind):
     assert_sea(WITHOUT_DIRECTIONS[kind](tmp_path), direction=None, spread=np.degrees(np.sqrt(2 / 11)))
+
+
+@pytest.mark.parametrize("lost", range(2, 7))
+def test_a_last_density_that_lost_its_exponent_is_refused(tmp_path, lost):
+    path = triaxys_1d(tmp_path)
+    with pytest.raises(InputError, match="in its last number"):
+        seas(save(path, path.read_text()[:-lost]))

@@ -1,6 +1,7 @@
 """Taking in the text of a file of spectra."""
 
 import gzip
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,3 +78,10 @@ def require_counts(path: Path, counts: Sequence[float], most: int) -> None:
     """A reader makes room for whatever a header declares."""
     if not all(0 <= count <= most for count in counts):
         raise InputError(f"{path}: its header counts more than the file holds. It is cut short or edited.")
+
+
+def require_last_exponent(path: Path, lines: Sequence[str]) -> None:
+    """A last number that is cut off before the end of its exponent is still a number, and a much larger one."""
+    has_exponent = [bool(re.search(r"E[-+]\d\d\d?\s*$", line)) for line in lines[-2:]]
+    if has_exponent == [True, False]:
+        raise InputError(f"{path}: is cut short, in its last number. Copy it again.")

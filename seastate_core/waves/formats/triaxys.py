@@ -7,7 +7,7 @@ from pathlib import Path
 from seastate_core.extras import require
 from seastate_core.waves.formats.spectra import Spectra
 from seastate_core.waves.formats.spreading import from_moments
-from seastate_core.waves.formats.text import require_counts, scratch_file
+from seastate_core.waves.formats.text import require_counts, require_last_exponent, scratch_file
 
 
 def read(path: Path, lines: list[str]) -> Spectra:
@@ -16,6 +16,7 @@ def read(path: Path, lines: list[str]) -> Spectra:
     steps = [float(each) for each in re.findall(r"DIRECTION SPACING[^=]{0,99}=(.*)", text)]
     require_counts(path, [max(rows, default=0) * 360 / min(steps, default=360)], len(text))
     require_counts(path, rows, sum(line.lstrip()[0].isdigit() for line in lines))
+    require_last_exponent(path, lines)
     with scratch_file(text.encode("ascii", "replace")) as copy:
         spectra = wavespectra.read_triaxys(glob.escape(str(copy))).efth
     if "dir" not in spectra.dims:
