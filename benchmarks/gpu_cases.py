@@ -44,6 +44,7 @@ def cases(*, tiny):
     usv, yukun, short = _vessel("usv"), _vessel("yukun"), {"duration": 40, "rate": 2.525, "shortest_window": 20}
     ship = {"length": 100, "breadth": 16, "draught": 5, "block_coefficient": 0.7, "waterplane_coefficient": 0.85}
     published = seastate.Vessel(name="ship", **ship, gm=1.5, roll_model="jensen-2004")
+    solved = seastate.Vessel(name="ship", **ship, gm=1.5)
     damped = _vessel("usv", roll_model="oscillator", quadratic_roll_damping=0.5, sensor=_TURNED)
     sources = {
         "usv-paper": source(usv, None, small=few(0.05, 2, 60, 2.5)),
@@ -51,6 +52,7 @@ def cases(*, tiny):
         "usv open": source(usv, "open", small=short | {"systems": (1, 2), "tp": (5, 9)}),
         "yukun open": source(yukun, "open", ("heave", "pitch"), small=few(0.2, 3, 80, 1)),
         "shallow, damped, turned": source(damped, "open", depth=8, small=few(0.3, 9, 60, 2) | {"tp": (4, 9)}),
+        "main dimensions": source(solved, "open", ("heave", "roll", "pitch", "sway"), small=few(0.2, 3, 80, 1)),
         "published roll": source(published, "torsethaugen", amplitudes="fixed", small=short),
         "six motions": source(
             _vessel("yukun", sensor=_TURNED), "open", ("roll", "surge", "yaw"), speed=0, small=few(0.2, 3, 80, 1)

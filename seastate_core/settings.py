@@ -44,7 +44,7 @@ class Settings(BaseModel):
 def check_format(found: object, known: int, place: object) -> None:
     if not isinstance(found, int):
         raise InputError(f"{place}: format_version is {_SHORT.repr(found)}. It must be a whole number, without quotes.")
-    if found != known:
+    if not 1 <= found <= known:
         raise InputError(f"{place}: has format version {found}, and this seastate reads {known}. Upgrade seastate.")
 
 

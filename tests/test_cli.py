@@ -105,7 +105,7 @@ def test_a_new_vessel_file_serves_as_it_is_and_with_every_option_uncommented(run
     out = run("vessel show boat.toml --report boat.html")[1]
     assert "roll             3.1 s" in out
     assert "Speeds up to 2.82 m/s" in out
-    assert (tmp_path / "boat.html").read_text().count("data:image/png") == 3
+    assert (tmp_path / "boat.html").read_text().count("data:image/png") == 6
     assert "--overwrite" in run("vessel new boat")[2]
     lines = (tmp_path / "boat.toml").read_text().partition("[response]")[0].splitlines()[1:]
     (tmp_path / "all.toml").write_text("\n".join(line.removeprefix("# ") for line in lines))
@@ -120,13 +120,14 @@ def test_vessel_response_gives_amplitudes_and_phases(run):
 
 def test_a_solved_vessel_keeps_its_sensor_and_takes_its_table(run, tmp_path, monkeypatch):
     pytest.importorskip("capytaine")
-    monkeypatch.setattr("seastate_core.vessels.bem.solve.default_frequencies", lambda **_: [0.2, 0.5, 0.8])
+    monkeypatch.setattr("seastate_core.vessels.bem.solve._SOLVED", 6)
     (tmp_path / "v.toml").write_text(
         "length=105\nbreadth=18\ndraught=5.4\nmass=5878800\ngm=1.7\n[sensor]\nposition=[30,0,0]"
     )
     solved = run("vessel solve v.toml")[1].strip()
     found = json.loads(run("vessel response --omega 0.2 --wave-heading 180 --json", solved)[1])
     assert len(found) == 6
+    assert len(json.loads(run("vessel response --omega 0.5 --wave-heading 150 --speed 12 --json", solved)[1])) == 6
     assert found["heave"]["phase"] == pytest.approx(math.degrees(30 * 0.2**2 / 9.81), rel=0.03)
 
 

@@ -45,7 +45,7 @@ def simulated(tmp_path_factory):
 
 def test_in_the_simulator_every_case_and_both_commands_give_the_cpus_results(simulated):
     folder, printed = simulated
-    assert printed.count("  ok\n") == 8
+    assert printed.count("  ok\n") == 9
     assert "plain PyTorch" in printed
     for kind in ("series", "features"):
         found, expected = (xr.open_zarr(folder / f"{device}-{kind}") for device in ("cuda", "cpu"))

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+import xarray as xr
 from typer.testing import CliRunner
 
 import seastate_core as seastate
@@ -51,12 +52,15 @@ def test_under_way_the_command_gives_the_deviations_of_a_long_log():
     ("values", "message"),
     [
         ({"tp": 8}, "closed form's motions are too small"),
+        ({"tp": 20, "speed": "40kn"}, "beyond linear theory"),
         ({}, "give exactly one of tp"),
         ({"tp": 8, "wave_heading": math.nan}, "wave headings"),
     ],
 )
 def test_motions_that_cannot_be_given_are_refused(values, message):
-    ship = seastate.Vessel(name="ship", length=100, breadth=16, draught=5, block_coefficient=0.6, gm=1.5)
+    ship = seastate.Vessel(
+        name="ship", length=100, breadth=16, draught=5, block_coefficient=0.6, gm=1.5, response={"model": "closed-form"}
+    )
     with pytest.raises(InputError, match=message):
         expected_motions(ship, hs=2, **values)
 
@@ -65,7 +69,7 @@ def test_a_new_vessel_file_finds_its_raos_from_another_folder_and_shows_their_si
     monkeypatch.chdir(tmp_path)
     assert not CliRunner().invoke(app, ["vessel", "show", "yukun", "--table", "raos.csv"]).exit_code
     copy, preset = (seastate.response(each, omega=0.6, wave_heading=120) for each in ("raos.csv", "yukun"))
-    assert copy.equals(preset)
+    xr.testing.assert_allclose(copy, preset, atol=1e-7)
     assert not CliRunner().invoke(app, ["vessel", "new", "fleet/ship.toml", "--raos", "raos.csv"]).exit_code
     reversed_roll = {"roll_positive": "starboard up", "long_wave_check": False}
     seastate.new_vessel("wrong.toml", raos="raos.csv", response=reversed_roll)

@@ -98,9 +98,19 @@ def test_a_speed_that_the_response_does_not_cover_is_refused(estimate):
         seastate.forecast(estimate, vessel="usv", speeds=["20kn"])
 
 
-def test_a_ship_known_by_its_main_dimensions_gets_no_roll():
+def test_a_ship_known_by_its_main_dimensions_gets_the_forecast_of_its_table():
     told = seastate.Vessel(name="ship", length=105, breadth=18, draught=5.4, mass=5878800.0, gm=1.7)
     log = seastate.simulate_log("yukun", hs=3, tp=9, wave_heading=130, duration=1200, rate=2, seed=0)
     motions = seastate.forecast(seastate.estimate(log, vessel=told, position=(0, 0, 0)), vessel=told)
-    assert motions["roll"].isnull().all()
-    assert motions["pitch"].sel(speed=0).notnull().all()
+    of_table = seastate.forecast(seastate.estimate(log, vessel="yukun"), vessel="yukun")
+    for name in ("roll", "pitch"):
+        np.testing.assert_allclose(motions[name].sel(speed=0), of_table[name].sel(speed=0), rtol=0.15)
+
+
+def test_a_result_of_format_version_1_gives_a_forecast_without_the_gains_of_its_formula():
+    told = seastate.Vessel(name="ship", length=105, breadth=18, draught=5.4, mass=5878800.0, gm=1.7)
+    log = seastate.simulate_log("yukun", hs=3, tp=9, wave_heading=130, duration=600, rate=2, seed=0)
+    result = seastate.estimate(log, vessel=told, position=(0, 0, 0))
+    old = result.rename(solved_hull="shaped_hull").assign(roll_gain=2 * result.roll_gain)
+    ours, theirs = (seastate.forecast(each, vessel=told)["roll"] for each in (result, old))
+    np.testing.assert_allclose(theirs * result.roll_gain.item(), ours, rtol=1e-5)

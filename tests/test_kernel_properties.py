@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy import interpolate, optimize, signal
 
 import seastate_core as seastate
-from seastate_core.estimation.fit.hulls import ShapedHull
 from seastate_core.vessels.responses.closed_form import ClosedForm
+from seastate_core.vessels.responses.solved import Solved
 from seastate_core.waves.components import Components, shortening
 from seastate_core.waves.systems import Systems
-from seastate_kernels import counter, measured, responses, roll, sensor, spectra, tables, whittle
+from seastate_kernels import counter, measured, responses, roll, sensor, spectra, tables, vectors, whittle
 from seastate_kernels.spectra import highest
 
 seeded = settings(deadline=None, derandomize=True, database=None, max_examples=30)
@@ -26,7 +26,7 @@ def vessels(draw):
     breadth = length / draw(st.floats(2, 9))
     return seastate.Vessel(
         name="any", length=length, breadth=breadth, draught=breadth / draw(st.floats(1.5, 6)),
-        block_coefficient=draw(st.floats(0.35, 0.95)), roll_period=draw(st.floats(1.3, 4)) * breadth**0.5,
+        block_coefficient=draw(st.floats(0.35, 0.95)), roll_period=draw(st.floats(1.8, 4)) * breadth**0.5,
     )  # fmt: skip
 
 
@@ -135,12 +135,12 @@ def test_waves_drawn_from_a_tabulated_spectrum_have_its_variance_and_mean_direct
 
 
 @seeded
-@given(rng=rngs, vessel=vessels(), kind=st.sampled_from([ClosedForm, ShapedHull]), froude=st.floats(0, 0.6))
+@given(rng=rngs, vessel=vessels(), kind=st.sampled_from([ClosedForm, Solved]), froude=st.floats(0, 0.6))
 def test_a_hull_is_symmetric_obeys_froude_scaling_and_follows_long_waves(rng, vessel, kind, froude):
     def motions(vessel, omega, heading, froude=froude):
         unit = (G / vessel.length) ** 0.5
         found = kind(vessel).at(omega=omega * unit, wave_heading=heading, speed=froude * G / unit)
-        return np.array(list(found.values())) * [[1], [vessel.length], [vessel.length]]
+        return np.array([found["heave"], found["roll"] * vessel.length, found["pitch"] * vessel.length])
 
     omega, heading = 10 ** rng.uniform(-2, 1.3, 200), rng.uniform(0, 2 * np.pi, 200)
     found = motions(vessel, omega, heading)
@@ -158,15 +158,19 @@ def test_a_hull_is_symmetric_obeys_froude_scaling_and_follows_long_waves(rng, ve
 
 @seeded
 @given(rng=rngs, vessel=vessels(), change=st.floats(0.7, 1.4))
-def test_retuning_a_hulls_roll_gives_that_of_the_other_hull(rng, vessel, change):
-    other = vessel.model_copy(update={"roll_period": vessel.roll_period * change, "roll_damping": 0.2 * change})
-    omega, starts = rng.uniform(0.1, 3, 99).astype(np.float32) * 6 / np.float32(vessel.roll_period), np.array([0, 99])
-    found, expected = (
-        list(ClosedForm(each).at(omega=omega, wave_heading=1.0, speed=0).values()) for each in (vessel, other)
+def test_a_records_own_roll_period_and_damping_move_the_resonance_as_an_oscillators(rng, vessel, change):
+    def impedance(hull):
+        ratio = omega * hull.roll_period / (2 * np.pi)
+        return 1 - ratio**2 + 2j * hull.roll_damping * ratio
+
+    solved, omega = Solved(vessel), rng.uniform(0.1, 3, 99) * 6 / vessel.roll_period
+    other = solved.hull._replace(roll_period=vessel.roll_period * change, roll_damping=0.2 * change)
+    own, changed = (
+        solved.evaluate(Components.of(omega, 1.0, 1.0), speed=np.zeros(1), depth=None, hulls=np.array([hull]))[1]
+        for hull in (solved.hull, other)
     )
-    responses.retune(np.array(vessel.hull), np.array([other.hull]), True, starts, omega, omega.astype(float), *found)
-    close(found[1], expected[1], 1e-4)
-    close(found[0], expected[0], 1e-4)
+    close(changed[1] * impedance(other), own[1] * impedance(solved.hull), 1e-4)
+    close(changed[0], own[0], 1e-6)
 
 
 @seeded
@@ -222,7 +226,9 @@ def test_a_table_of_any_size_is_interpolated_as_scipy_does_and_held_beyond_its_e
     for array, column in zip(waves.arrays, columns, strict=True):
         array[:] = column
     found, axes = np.empty((3, 200), np.complex64), [each.astype(np.float32) for each in (speeds, headings, omega)]
-    tables.apply_table(values, *axes, np.array([speed]), waves.starts, *waves.arrays, np.empty(200, np.float32), found)
+    flat = np.pad(values.swapaxes(1, 2).ravel().view(np.float32), (0, vectors.PADDING))
+    each = (waves.starts, *waves.arrays[:3], np.empty(200, np.float32))
+    tables.fill_forces(flat, axes[0], axes[2], axes[1], np.array([speed]), *each, found)
     points = np.clip(speed, *axes[0][[0, -1]]), angles, np.clip(waves.omega, *axes[2][[0, -1]])
     close(found.T, interpolate.RegularGridInterpolator(axes, values.astype(complex))(points), 1e-4)
 

@@ -10,7 +10,10 @@ def response(vessel, **wave):
 
 
 USV = load_vessel("usv")
-SHIP = Vessel(name="ship", length=105, breadth=18, draught=5.4, mass=5878.8e3, gm=1.7, roll_gyradius=6.3)
+SHIP = Vessel(
+    name="ship", length=105, breadth=18, draught=5.4, mass=5878.8e3, gm=1.7, roll_gyradius=6.3,
+    response={"model": "closed-form"},
+)  # fmt: skip
 
 # Frequency, heading and speed; then the amplitude and phase of heave, roll and pitch.
 REFERENCE = [
@@ -75,7 +78,7 @@ def test_a_vessel_file_from_windows_reads_like_a_clean_one(tmp_path):
         ("mass = 4000", "mass = 4000\nblock_coefficient = 0.8", "Correct one"),
         ("roll_period = 2.5", "", "gm .* or roll_period"),
         ("roll_period = 2.5", "gm = -0.1", "gm is -0.1"),
-        ("length = 8", "format_version = 2\nlength = 8", "Upgrade seastate"),
+        ("length = 8", "format_version = 3\nlength = 8", "Upgrade seastate"),
     ],
 )
 def test_an_impossible_vessel_is_refused_with_the_cause(tmp_path, old, new, message):

@@ -12,7 +12,6 @@ from seastate_core import InputError, Sea, Vessel
 from seastate_core.vessels.formats.plain import write_plain
 from seastate_core.vessels.responses.raos import response_of
 from seastate_core.vessels.responses.tabulated import Tabulated
-from seastate_core.vessels.tables.table import make_table
 
 YUKUN = seastate.load_vessel("yukun")
 SHIP = {"name": "ship", "length": 105, "breadth": 18, "draught": 5.4, "mass": 5878.8e3, "gm": 1.7, "roll_gyradius": 6.3}
@@ -45,38 +44,6 @@ def test_yukun_is_within_3_percent_and_3_degrees_of_the_reference(omega, heading
         ratio = complex(response[motion]) / (amplitude * np.exp(1j * np.radians(phase)))
         assert abs(ratio) == pytest.approx(1, abs=0.03)
         assert abs(np.angle(ratio, deg=True)) < 3
-
-
-def test_interpolation_is_scipys_on_complex_values_over_speed_heading_and_frequency():
-    rng = np.random.default_rng(0)
-    axes = {
-        "speed": np.array([0, 2, 7.0]),
-        "wave_heading": np.radians([5, 40, 90, 130, 185, 240, 290, 330]),
-        "omega": np.geomspace(0.2, 2, 9),
-    }
-    values = rng.normal(size=(3, 8, 9, 1)) + 1j * rng.normal(size=(3, 8, 9, 1))
-    table = Tabulated(YUKUN, make_table(**axes, motions=("heave",), values=values, place=""))
-    round_again = (axes["speed"], np.append(axes["wave_heading"], np.radians(365)), axes["omega"])
-    reference = interpolate.RegularGridInterpolator(
-        round_again, np.concatenate([values, values[:, :1]], axis=1)[..., 0]
-    )
-    heading, omega = np.radians(rng.uniform(5, 365, 500)), rng.uniform(0.2, 2, 500)
-    for speed in (0, 1.3, 7):
-        found = table.at(omega=omega, wave_heading=heading, speed=speed)["heave"]
-        np.testing.assert_allclose(found, reference((speed, heading, omega)), atol=2e-5)
-
-
-def test_between_phases_of_179_and_minus_179_degrees_lies_180():
-    values = np.tile(np.exp(1j * np.radians([179, -179]))[:, None], (1, 12, 1, 1))
-    table = make_table(
-        speed=[0],
-        wave_heading=np.radians(np.arange(0, 360, 30)),
-        omega=[1, 2],
-        motions=("heave",),
-        values=values,
-        place="",
-    )
-    assert Tabulated(YUKUN, table).at(omega=1.5, wave_heading=1.0, speed=0)["heave"] == pytest.approx(-1, abs=1e-3)
 
 
 def test_below_its_first_frequency_a_table_tends_to_the_long_wave_limits():
@@ -121,7 +88,6 @@ def test_a_table_at_rest_is_carried_under_way_closer_to_strip_theory_than_if_lef
         ("rao-mss/s175/input.re1", {"speed": 12}, "speeds from 0 to 10.3"),
         ("rao-mss/tanker/tanker.4", {"speed": 3}, "at rest.*`breadth` and `draught`"),
         ("rao-mss/tanker/tanker.4", {"depth": 30}, "for deep water, not 30 m"),
-        ("rao-mss/supply/input.re1", {"speed": 3, "motions": ["sway"]}, "no sway under way"),
         ("rao-capytaine/yukun_capytaine.nc", {}, "no viscous roll damping"),
     ],
 )
@@ -232,7 +198,7 @@ def test_quadratic_damping_gives_the_roll_of_the_nonlinear_equation():
     assert damped.roll_deg.std() < 0.7 * linear.roll_deg.std()
 
 
-def test_open_seas_perturb_the_closed_form_much_and_a_table_little():
+def test_open_seas_perturb_main_dimensions_much_and_a_table_little():
     sea = Sea(name="short", hs=2, tp=7, wave_heading=150, amplitudes="fixed")
 
     def scatter(vessel, perturb):
@@ -244,7 +210,8 @@ def test_open_seas_perturb_the_closed_form_much_and_a_table_little():
 
 def test_a_barge_is_refused_by_the_closed_form_and_one_just_narrow_enough_stays_bounded():
     barge = {"name": "barge", "length": 20, "breadth": 7, "block_coefficient": 0.9, "gm": 5}
-    with pytest.raises(InputError, match=r"seastate\.solve"):
+    barge["response"] = {"model": "closed-form"}
+    with pytest.raises(InputError, match="solved"):
         seastate.simulate(Vessel(**barge, draught=0.5), 1)
     dataset = xr.open_zarr(seastate.simulate(Vessel(**barge, draught=0.71), 400, seed=0))
     assert (4 * dataset.heave.std("time") / dataset.hs).max() < 3

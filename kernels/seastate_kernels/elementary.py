@@ -71,6 +71,12 @@ def squared(z: complex) -> float:
 
 
 @scalar
+def times(factor: float, z: complex) -> complex:
+    """A product that does not make the real `factor` complex first."""
+    return complex(factor * z.real, factor * z.imag)
+
+
+@scalar
 def phasor(turns: float) -> complex:
     """exp(2πi turns)."""
     cos, sin = cos_sin(turns)

@@ -42,7 +42,8 @@ def over(numerator: float, denominator: complex) -> complex:
 
 
 @scalar
-def roll_impedance(omega_e: float, period: float, damping: float) -> complex:
+def oscillator(omega_e: float, period: float, damping: float) -> complex:
+    """An oscillator's impedance over its stiffness."""
     ratio = omega_e * period * f32(1 / TAU)
     return complex(ONE - ratio * ratio, TWO * damping * ratio)
 
@@ -69,7 +70,7 @@ def closed_form(
     force, impedance = _section(omega, omega_e, hull)
     section = force * over(smith, impedance)
     j0, j1_over_x = bessel(HALF * k * length * cos_heading)
-    roll = over(k * sin_heading * smith * j0, roll_impedance(omega_e, roll_period, roll_damping))
+    roll = over(k * sin_heading * smith * j0, oscillator(omega_e, roll_period, roll_damping))
     slope = f32(3) * k * cos_heading * j1_over_x
     return (
         complex(section.real * j0, section.imag * j0),
@@ -103,15 +104,6 @@ def errors_of(row: Array) -> tuple[float, float, float, float]:
 
 
 @scalar
-def retuning(omega: float, omega_e: float, old: Hull, new: Hull, at_rest: bool) -> tuple[complex, complex]:
-    """The factors for heave and pitch, and for roll, that swap the impedances of one hull for another's."""
-    after = f32(omega_e)
-    before = omega if at_rest else after
-    vertical = _section(before, before, old)[1] * over(ONE, _section(after, after, old)[1])
-    return vertical, roll_impedance(before, old[3], old[4]) * over(ONE, roll_impedance(after, new[3], new[4]))
-
-
-@scalar
 def hull_of(row: Array) -> Hull:
     return f32(row[0]), f32(row[1]), f32(row[2]), f32(row[3]), f32(row[4])
 
@@ -138,24 +130,6 @@ def apply_closed_form(
         for i in range(frequency.size):
             height, response = wave[i], closed_form(frequency[i], ratio[i], f32(met[i]), cos[i], sin[i], hull)
             x[i], y[i], z[i] = height * response[0], height * response[1], height * response[2]
-
-
-@kernel
-def retune(
-    tabulated: Array, hulls: Array, at_rest: bool, starts: Array, omega: Array, omega_e: Array,
-    heave: Array, roll: Array, pitch: Array,
-) -> None:  # fmt: skip
-    """Swap the impedances of the `tabulated` hull for those of `hulls` at the encounter frequency.
-
-    The waves' forces stay as they are. A table made `at_rest` has its impedances at the waves' own frequency.
-    """
-    old = hull_of(tabulated)
-    for r in range(hulls.shape[0]):
-        new, own = hull_of(hulls[r]), slice(starts[r], starts[r + 1])
-        frequency, met, x, y, z = omega[own], omega_e[own], heave[own], roll[own], pitch[own]
-        for i in range(frequency.size):
-            vertical, rolling = retuning(frequency[i], met[i], old, new, at_rest)
-            x[i], y[i], z[i] = x[i] * vertical, y[i] * rolling, z[i] * vertical
 
 
 @kernel

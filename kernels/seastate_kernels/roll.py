@@ -5,7 +5,7 @@ import math
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.elementary import squared
 from seastate_kernels.jit import Array, f32, kernel, scalar
-from seastate_kernels.responses import bessel, over, roll_impedance
+from seastate_kernels.responses import bessel, oscillator, over
 
 ITERATIONS = 12
 
@@ -37,7 +37,7 @@ def published_roll(
 def squared_rate(roll: complex, omega_e: float, period: float, linear: float, damping: float) -> float:
     """The squared amplitude of the roll rate, had it `damping` in place of the `linear` one."""
     sigma = f32(omega_e)
-    kept = squared(roll_impedance(sigma, period, linear)) / squared(roll_impedance(sigma, period, damping))
+    kept = squared(oscillator(sigma, period, linear)) / squared(oscillator(sigma, period, damping))
     return sigma * sigma * squared(roll) * kept
 
 
@@ -50,7 +50,7 @@ def equivalent_damping(period: float, linear: float, quadratic: float, squared_r
 @scalar
 def redamping(omega_e: float, period: float, linear: float, damping: float) -> complex:
     sigma = f32(omega_e)
-    return roll_impedance(sigma, period, linear) * over(f32(1), roll_impedance(sigma, period, damping))
+    return oscillator(sigma, period, linear) * over(f32(1), oscillator(sigma, period, damping))
 
 
 @kernel

@@ -1,13 +1,25 @@
-"""Responses interpolated from a table. Real and imaginary parts are interpolated, so phases may wrap."""
+"""Responses from a grid of forces, each over its oscillator's impedance at the encounter frequency."""
 
 import math
 
 from seastate_kernels.elementary import TAU
-from seastate_kernels.jit import ONE, Array, f32, i32, kernel, scalar
+from seastate_kernels.jit import ONE, Array, f32, i32, kernel, scalar, u32
+from seastate_kernels.responses import oscillator, over
+from seastate_kernels.vectors import weighted_rows
+
+# Nothing but inertia resists surge, sway and yaw, so they would grow without bound where a vessel keeps pace with a
+# wave. Their inertia is taken at no less than this share of the wave's own frequency.
+HELD = 0.25
+# An interval of an axis, and a share of it.
+Place = tuple[int, float]
+# The period and damping ratio of the oscillators of heave, roll and pitch, and of one that heave and pitch share.
+Pair = tuple[float, float]
+Tuning = tuple[Pair, Pair, Pair, Pair]
+Forces = tuple[complex, complex, complex]
 
 
 @scalar
-def locate(axis: Array, x: float, guess: int) -> tuple[int, float]:
+def locate(axis: Array, x: float, guess: int) -> Place:
     """The interval that holds `x`, and how far along it `x` lies. Beyond an end, it is at that end."""
     i = min(max(guess, 0), len(axis) - 2)
     while i > 0 and x < axis[i]:
@@ -32,45 +44,80 @@ def angle(cos: float, sin: float) -> float:
 
 
 @scalar
-def _blend(first: complex, second: complex, share: float) -> complex:
-    rest = ONE - share
-    return complex(rest * first.real + share * second.real, rest * first.imag + share * second.imag)
-
-
-@scalar
-def interpolate(values: Array, s: int, h: tuple[int, float], w: tuple[int, float], motion: int) -> complex:
-    """`values` (speed, heading, omega, motion) at the speed `s`, and at a located heading and frequency."""
-    below = _blend(values[s, h[0], w[0], motion], values[s, h[0], w[0] + 1, motion], w[1])
-    above = _blend(values[s, h[0] + 1, w[0], motion], values[s, h[0] + 1, w[0] + 1, motion], w[1])
-    return _blend(below, above, h[1])
-
-
-@scalar
-def locate_heading(axis: Array, heading: float) -> tuple[int, float]:
+def locate_heading(axis: Array, heading: float) -> Place:
     """`locate` on an axis that goes round the circle, with a further heading at each end."""
     return locate(axis, heading, i32(heading * f32((axis.size - 2) / TAU)) + 1)
 
 
 @scalar
-def response_at(values: Array, s: tuple[int, float], h: tuple[int, float], w: tuple[int, float], m: int) -> complex:
-    """`values` at a located speed, heading and frequency."""
-    response = interpolate(values, s[0], h, w, m)
-    return _blend(response, interpolate(values, s[0] + 1, h, w, m), s[1]) if s[1] > 0 else response
+def locate_speed(axis: Array, speed: float) -> Place:
+    """`locate`, where the axis may have one speed. On a row, the share is 0."""
+    if axis.size == 1 or speed >= axis[axis.size - 1]:
+        return axis.size - 1, f32(0)
+    return locate(axis, speed, 0)
+
+
+@scalar
+def forces_at(values: Array, frequencies: int, headings: int, s: Place, w: Place, h: Place) -> Forces:
+    """Three forces at a located speed, frequency and heading. `values` is flat, with six numbers for each point."""
+    row = 6 * headings
+    slow = (s[0] * frequencies + w[0]) * row + 6 * h[0]
+    # On a row, the next speed may not have been filled.
+    fast = slow + frequencies * row if s[1] > 0 else slow
+    starts = (slow, slow + 6, slow + row, slow + row + 6, fast, fast + 6, fast + row, fast + row + 6)
+    a, b, c, d = (ONE - w[1]) * (ONE - h[1]), (ONE - w[1]) * h[1], w[1] * (ONE - h[1]), w[1] * h[1]
+    rest, share = ONE - s[1], s[1]
+    weights = (rest * a, rest * b, rest * c, rest * d, share * a, share * b, share * c, share * d)
+    sums = weighted_rows(values, starts, weights)
+    return complex(sums[0], sums[1]), complex(sums[2], sums[3]), complex(sums[4], sums[5])
+
+
+@scalar
+def tuning_of(row: Array) -> Tuning:
+    return (row[0], row[1]), (row[2], row[3]), (row[4], row[5]), (row[6], row[7])
+
+
+@scalar
+def compliances(omega: float, omega_e: float, tuning: Tuning, horizontal: int) -> Forces:
+    """Motion over force: in heave, roll and pitch, or if `horizontal` in surge, sway and yaw."""
+    if horizontal:
+        ratio = max(abs(omega_e) / omega, f32(HELD))
+        free = complex(ONE / (ratio * ratio), f32(0))
+        return free, free, free
+    heave, roll, pitch, both = tuning
+    shared = over(ONE, oscillator(omega_e, both[0], both[1]))
+    return (
+        shared * over(ONE, oscillator(omega_e, heave[0], heave[1])),
+        over(ONE, oscillator(omega_e, roll[0], roll[1])),
+        shared * over(ONE, oscillator(omega_e, pitch[0], pitch[1])),
+    )
 
 
 @kernel
-def apply_table(
-    values: Array, speed_axis: Array, heading_axis: Array, omega_axis: Array,
-    speeds: Array, starts: Array, omega: Array, cos_heading: Array, sin_heading: Array, amplitude: Array,
-    headings: Array, motions: Array,
+def fill_forces(
+    values: Array, speed_axis: Array, omega_axis: Array, heading_axis: Array, speeds: Array,
+    starts: Array, omega: Array, cos_heading: Array, sin_heading: Array, headings: Array, forces: Array,
 ) -> None:  # fmt: skip
-    """Fill `motions` (motion, component) with the table's answer to each wave. `headings` is scratch space."""
+    """Fill `forces` (3, component) with those of a wave of 1 m. `headings` is scratch space."""
     for i in range(omega.size):
         headings[i] = angle(cos_heading[i], sin_heading[i])
     w = (0, f32(0))
     for r in range(speeds.size):
-        s = locate(speed_axis, speeds[r], 0)
-        for i in range(starts[r], starts[r + 1]):
-            h, w = locate_heading(heading_axis, headings[i]), locate(omega_axis, omega[i], w[0])
-            for m in range(motions.shape[0]):
-                motions[m, i] = amplitude[i] * response_at(values, s, h, w, m)
+        s = locate_speed(speed_axis, speeds[r])
+        for i in range(u32(starts[r]), u32(starts[r + 1])):
+            w, h = locate(omega_axis, omega[i], w[0]), locate_heading(heading_axis, headings[i])
+            forces[0, i], forces[1, i], forces[2, i] = forces_at(values, omega_axis.size, heading_axis.size, s, w, h)
+
+
+@kernel
+def apply_oscillators(
+    tuning: Array, horizontal: int, starts: Array, omega: Array, omega_e: Array, amplitude: Array,
+    first: Array, second: Array, third: Array,
+) -> None:  # fmt: skip
+    """Turn three rows of forces into the motions in waves of that `amplitude`."""
+    for r in range(tuning.shape[0]):
+        own, tuned = slice(starts[r], starts[r + 1]), tuning_of(tuning[r])
+        frequency, met, wave, x, y, z = omega[own], omega_e[own], amplitude[own], first[own], second[own], third[own]
+        for i in range(frequency.size):
+            height, each = wave[i], compliances(frequency[i], f32(met[i]), tuned, horizontal)
+            x[i], y[i], z[i] = x[i] * each[0] * height, y[i] * each[1] * height, z[i] * each[2] * height

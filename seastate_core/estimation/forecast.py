@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike
 
 from seastate_core.arguments import as_axis, refuses_lists
 from seastate_core.errors import InputError
-from seastate_core.estimation.fit.estimator import DISPLACING
-from seastate_core.estimation.fit.hulls import ShapedHull
 from seastate_core.estimation.results.result import Result
-from seastate_core.quantities import MOTIONS, QUANTITIES, SPEED_UNITS
+from seastate_core.quantities import MOTIONS, QUANTITIES, SPEED_UNITS, THEORY_FROUDE
 from seastate_core.seakeeping.motions import RMS, in_hull_axes, rms_motions
 from seastate_core.storage.outputs import PathLike
 from seastate_core.vessels.responses.base import Response
 from seastate_core.vessels.responses.raos import response_of
+from seastate_core.vessels.responses.solved import solved_for
 from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
@@ -70,7 +69,9 @@ class Forecast:
 def _speed_range(response: Response, present: float) -> tuple[float, float]:
     """A table's speeds, or else all that the theory covers or the vessel is making."""
     slowest, fastest = response.speeds
-    return slowest, fastest if fastest < math.inf else max(DISPLACING * math.sqrt(GRAVITY * response.length), present)
+    return slowest, fastest if fastest < math.inf else max(
+        THEORY_FROUDE * math.sqrt(GRAVITY * response.length), present
+    )
 
 
 def _round_speeds(slowest: float, fastest: float, present: float) -> Array:
@@ -89,7 +90,8 @@ def predict(result: Result, vessel: Vessel, *, speeds: Array | None = None, head
         raise Withheld("the wave spectrum is not known; only the physics fit gives one, and only with hs and t1")
     if "direction" not in result.answer:
         raise Withheld("the compass direction of the waves is not known")
-    response = (ShapedHull if spectrum.sensed.shaped else response_of)(in_hull_axes(vessel))
+    is_solved = spectrum.sensed.solved and not vessel.response.file
+    response = (solved_for if is_solved else response_of)(in_hull_axes(vessel))
     slowest, fastest = _speed_range(response, present)
     chosen = _round_speeds(slowest, fastest, present) if speeds is None else speeds
     if not (slowest - 0.01 <= chosen.min() <= chosen.max() <= fastest + 0.01):

@@ -1,5 +1,6 @@
 """The motions to expect in a given sea: the response's spectrum, integrated without drawing a record."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,13 +10,16 @@ from numpy.typing import ArrayLike
 
 from seastate_core.arguments import as_axis, over_axes, refuses_lists
 from seastate_core.errors import InputError
+from seastate_core.quantities import FOLLOWS, SKIPPING_FROUDE
 from seastate_core.seakeeping.motions import RMS, WaveCells, in_hull_axes, rms_motions
 from seastate_core.simulation.sources import make_source
 from seastate_core.storage.outputs import PathLike
+from seastate_core.vessels.responses.base import Response
 from seastate_core.vessels.responses.raos import response_of
 from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_core.waves.sea import Sea
 from seastate_core.waves.systems import SPAN, Systems
+from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
 from seastate_kernels.waves import OMEGA_P
 
@@ -25,6 +29,8 @@ if TYPE_CHECKING:
 WAVE_HEADINGS = tuple(range(0, 181, 15))
 # Steps of 0.4% resolve a resonance with 1% of critical damping.
 _FREQUENCIES = 700
+# From this Froude number on, a hull climbs its own bow wave and its trim changes.
+_HUMP_FROUDE = 0.45
 _OFFSETS = np.radians(np.arange(-177, 180, 3.0))
 
 
@@ -38,6 +44,19 @@ def _cells(sea: Sea) -> WaveCells:
     return WaveCells(omega[:, None, None], offsets, variance[:, None], np.zeros(len(omega)), sea.depth)
 
 
+def _check_speed(response: Response, sea: Sea) -> None:
+    """A table's own speeds are its solver's to vouch for."""
+    if not response.length or math.isfinite(response.speeds[1]):
+        return
+    follows = FOLLOWS * response.length < math.tau * GRAVITY / sea.highest_peak**2
+    fastest = (SKIPPING_FROUDE if follows else _HUMP_FROUDE) * math.sqrt(GRAVITY * response.length)
+    if sea.speed[0] > fastest:
+        raise InputError(
+            f"{response.vessel.name}: at {sea.speed[0]:.3g} m/s it is beyond linear theory for displacement hulls. "
+            f"In this sea, keep `speed` below {fastest:.3g} m/s, or give a table made for higher speeds."
+        )
+
+
 def in_sea(vessel: Vessel, headings: Array, *, depth: float | None, **values: object) -> dict[str, Array]:
     """What `expected_motions` gives for one sea, as plain arrays. `values` are the sea's other fields."""
     response = response_of(in_hull_axes(vessel))
@@ -45,7 +64,8 @@ def in_sea(vessel: Vessel, headings: Array, *, depth: float | None, **values: ob
         raise InputError("Give up to 361 wave headings, in degrees from -360 to 360.")
     values |= {"name": "given", "rate": 20, "depth": response.depth if depth is None else depth}
     sea = Sea.parse(values, "The sea")
-    names = make_source(response.vessel, sea, 0, response.motions_at(sea.speed[0])).motions
+    names = make_source(response.vessel, sea, 0, response.motions).motions
+    _check_speed(response, sea)
     found = rms_motions(response, _cells(sea), names, speed=sea.speed[0], turns=np.radians(headings))
     return {name: rms for name, (rms, _) in found.items() if name in names or "heave" in names}
 

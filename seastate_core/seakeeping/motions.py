@@ -10,6 +10,7 @@ from seastate_core.compute.parallel import spans
 from seastate_core.errors import InputError
 from seastate_core.quantities import QUANTITIES, ROWS, Quantity, rows_for
 from seastate_core.vessels.responses.base import Response
+from seastate_core.vessels.responses.closed_form import ClosedForm
 from seastate_core.vessels.vessel import Mounting, Vessel
 from seastate_core.waves.components import Components
 from seastate_kernels.constants import GRAVITY
@@ -21,6 +22,8 @@ RMS["acceleration"] = Quantity("m/s²", "RMS vertical acceleration")
 _SHORT_SHARE = 0.1
 # A motion is withheld if more than this share of it comes from waves that were extrapolated.
 _MOSTLY = 0.5
+# Or if interpolating a table may put it this far off.
+_COARSEST = 0.35
 _WAVES_AT_ONCE = 100_000
 
 
@@ -78,16 +81,25 @@ def rms_motions(
     """
     is_short = sea.omega**2 * response.length > math.pi * GRAVITY
     short = (sea.variance * is_short).sum() / sea.variance.sum()
-    if not (gains or response.vessel.response.file) and short > _SHORT_SHARE:
+    if not gains and isinstance(response, ClosedForm) and short > _SHORT_SHARE:
         raise InputError(
             f"{response.vessel.name}: {short:.0%} of this sea is in waves under twice its length, where the closed "
-            "form's motions are too small. Make a table with `seastate.solve`."
+            'form\'s motions are too small. Set model = "solved" in its file.'
         )
+    omega = np.broadcast_to(sea.omega, sea.variance.shape).mean(axis=(1, 2))
+    coarseness = response.coarseness(omega, speed, np.add.outer(turns, sea.wave_heading))
     found = {}
     for name, variance in variances(response, sea, names, speed=speed, turns=turns).items():
         motion, total = "heave" if name == "acceleration" else name, variance.sum(axis=1)
         extrapolated = 1 - np.sqrt((1 - variance @ sea.extrapolated / (total + 1e-30)).clip(0, 1))
         rms = np.sqrt(total) * (gains[motion] if gains else 1)
-        trusted = (extrapolated <= _MOSTLY) & (motion in response.motions and motion not in response.too_small)
+        error = variance.sum(axis=0) @ coarseness / (total.sum() + 1e-30)
+        if error > _COARSEST and not gains:
+            raise InputError(
+                f"{response.vessel.name}: the table's rows are too far apart for this sea, and {name} could be "
+                f"{error:.0%} off. Export closer headings, speeds or frequencies, or ask for the table's own headings "
+                "with `spreading=inf`."
+            )
+        trusted = (extrapolated <= _MOSTLY) & (motion in response.motions and error <= _COARSEST)
         found[name] = np.where(trusted, np.degrees(rms) if RMS[name].units == "degree" else rms, np.nan), extrapolated
     return found

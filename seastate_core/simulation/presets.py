@@ -112,7 +112,7 @@ def _named(name: PathLike, response: Response) -> Sea:
     elif not path.is_file():
         raise InputError(f"{name}: no such sea. Give a sea file, a file of spectra, or one of {', '.join(PRESETS)}.")
     elif path.suffix.lower() == ".toml":
-        return Sea.parse(read_toml(path), path, path.parent)
+        return Sea.parse(read_toml(path)[1], path, path.parent)
     else:
         sea = open_sea(response).replace(name=path.stem, spectra=path, hs=None, tp=None, spreading=None, **_ONE_SHAPE)
     return sea.replace(speed=0) if response.vessel.moored else sea

@@ -97,8 +97,8 @@ def read_netcdf(path: Path, *, most_values: int) -> "xr.Dataset":
         return xr.decode_cf(raw, decode_times=False, decode_timedelta=False).load()
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    """The keys of a vessel or sea file. Its `name` defaults to the file's own."""
+def read_toml(path: Path, *, newest: int = 1) -> tuple[int, dict[str, Any]]:
+    """The format version and keys of a vessel or sea file. They default to the `newest`, and `name` to the file's."""
     # tomllib takes time and memory as the square of a dotted key's length.
     lines = read_lines(path, most_bytes=100_000, most_lines=10_000, longest_line=1000)
     try:
@@ -110,8 +110,8 @@ def read_toml(path: Path) -> dict[str, Any]:
             f"{path}: not valid TOML: {error}. Write numbers as 2.05, with no unit, and text in quotes. "
             "A Windows path takes single quotes."
         ) from None
-    check_format(values.pop("format_version", 1), 1, path)
-    return {"name": path.stem, **values}
+    check_format(version := values.pop("format_version", newest), newest, path)
+    return version, {"name": path.stem, **values}
 
 
 class DataFile(Settings):

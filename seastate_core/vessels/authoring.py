@@ -11,7 +11,7 @@ from seastate_core.arguments import refuses_lists
 from seastate_core.errors import InputError
 from seastate_core.observer import SILENT, Observer
 from seastate_core.storage.outputs import PathLike, fresh_path, staged
-from seastate_core.vessels.vessel import Vessel, load_vessel
+from seastate_core.vessels.vessel import FORMAT_VERSION, Vessel, load_vessel
 
 # Each key with what stands for it where it is not given, and its meaning.
 _KEYS: dict[str, tuple[Any, str]] = {
@@ -19,6 +19,7 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "length": (8.0, "m, at the waterline"),
     "breadth": (2.6, "m, at the waterline"),
     "draught": (0.5, "m, of the hull without keel or skeg"),
+    "hulls": (1, "2 for a catamaran, with hull_breadth in m for one hull, and breadth over both"),
     "mass": (4500.0, "kg; give this or block_coefficient"),
     "block_coefficient": (0.45, "displaced volume over length x breadth x draught"),
     "roll_period": (2.8, "s, of free rolling, side to side and back; give this or gm"),
@@ -26,10 +27,10 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "roll_damping": (0.1, "share of critical damping; 0.1 if not given"),
     "quadratic_roll_damping": (0.3, "1/rad, the coefficient of |rate| rate in the roll acceleration"),
     "roll_gyradius": (0.9, "m; 0.35 x breadth if not given"),
-    "roll_model": ("oscillator", 'or "jensen-2004"'),
+    "roll_model": ("oscillator", 'or "jensen-2004", which goes with the closed form'),
     "waterplane_coefficient": (0.65, "waterplane area over length x breadth"),
-    "pitch_gyradius": (2.0, "m, for `seastate vessel solve`; 0.25 x length if not given"),
-    "kg": (0.7, "m from the keel to the centre of gravity, for `seastate vessel solve`"),
+    "pitch_gyradius": (2.0, "m; 0.25 x length if not given"),
+    "kg": (0.7, "m from the keel to the centre of gravity"),
     "moored": (False, "true if it never moves ahead"),
 }
 _TABLES: dict[str, dict[str, tuple[Any, str]]] = {
@@ -48,7 +49,8 @@ _TABLES: dict[str, dict[str, tuple[Any, str]]] = {
         "columns": ([["roll", "Phi [deg]"]], "channels, and the columns that hold them"),
     },
     "response": {
-        "file": ("boat.re1", "RAOs from a solver, in place of the closed form. The rest is what it may leave unsaid"),
+        "model": ("solved", 'or "closed-form", for the box of the USV paper'),
+        "file": ("boat.re1", "RAOs from a solver, in place of a model. The rest is what it may leave unsaid"),
         "frequency_unit": ("s", 'for periods, or "rad/s" or "Hz"'),
         "heading_unit": ("deg", 'or "rad"'),
         "heading_zero": ("following", 'or "head": the seas at a heading of 0'),
@@ -61,6 +63,7 @@ _TABLES: dict[str, dict[str, tuple[Any, str]]] = {
         "ulen": (1.0, "m, WAMIT's length scale"),
     },
 }
+_IN_THE_TABLE = ("gm", "kg", "roll_gyradius", "pitch_gyradius", "roll_damping", "roll_model")
 _EXAMPLE = ("length", "breadth", "draught", "mass", "roll_period")
 
 
@@ -77,7 +80,7 @@ def _lines(keys: Mapping[str, tuple[Any, str]], values: Mapping[str, Any]) -> li
 
 
 def _write(values: Mapping[str, Any], path: Path, heading: str) -> None:
-    lines = [f"# {heading}", "format_version = 1", *_lines(_KEYS, values)]
+    lines = [f"# {heading}", f"format_version = {FORMAT_VERSION}", *_lines(_KEYS, values)]
     for table, keys in _TABLES.items():
         lines += ["", f"[{table}]", *_lines(keys, values.get(table, {}))]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -94,6 +97,8 @@ def new_vessel(
     block_coefficient: float | None = None,
     roll_period: float | None = None,
     gm: float | None = None,
+    hulls: int | None = None,
+    hull_breadth: float | None = None,
     raos: PathLike | None = None,
     name: str | None = None,
     waterplane_coefficient: float | None = None,
@@ -116,6 +121,7 @@ def new_vessel(
         length, breadth, draught: In m, at the waterline.
         mass, block_coefficient: One of them: in kg, or the displaced volume over that of the box.
         roll_period, gm: One of them: in s, or the metacentric height in m.
+        hulls, hull_breadth: 2 for a catamaran; and the breadth of one of its hulls in m, where `breadth` spans both.
         raos: A solver's RAO file. With it, the rest is optional.
         kg, roll_gyradius, pitch_gyradius, waterplane_coefficient: In m; and the waterplane's area over the box's.
         roll_damping, quadratic_roll_damping: As a share of critical damping, and in 1/rad.
@@ -192,12 +198,11 @@ def solve(
             return path
         draft.mkdir()
         write_plain(table, draft / "response.csv", comments)
-        values = vessel.model_dump(exclude_defaults=True, exclude={"roll_model"}) | {
-            "response": {"file": "response.csv"}
-        }
+        values = vessel.model_dump(exclude_defaults=True, exclude={*_IN_THE_TABLE})
+        values["response"] = {"file": "response.csv"}
         _write(
             values,
             draft / "vessel.toml",
-            "The table holds the hull and its linear damping. Solve again to change them.",
+            "The table holds the hull, its loading and its linear damping. roll_period alone can be changed here.",
         )
     return path / "vessel.toml"

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seastate_core.quantities import MOTIONS
+from seastate_core.quantities import MOTIONS, THEORY_FROUDE
 from seastate_core.vessels.responses.base import Response
 from seastate_core.vessels.responses.closed_form import WIDEST
+from seastate_core.vessels.responses.gridded import Gridded, heaving
 from seastate_core.vessels.responses.raos import response_of
+from seastate_core.vessels.responses.solved import Solved
 from seastate_core.vessels.responses.tabulated import Tabulated
 from seastate_core.vessels.tables.long_waves import long_wave_ratios
 from seastate_core.vessels.vessel import Vessel
@@ -16,9 +18,11 @@ from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
 
 HEADINGS = {180: "head", 135: "bow", 90: "beam", 45: "quartering", 0: "following"}
-_FROUDE_LIMIT = 0.3
+# A relative error from interpolation that is worth telling.
+_COARSE = 0.15
 _UNITS = {
-    "length": "m", "breadth": "m", "draught": "m", "mass": "kg", "block_coefficient": "",
+    "length": "m", "breadth": "m", "draught": "m", "hull_breadth": "m",
+    "mass": "kg", "block_coefficient": "",
     "waterplane_coefficient": "", "gm": "m", "roll_gyradius": "m", "quadratic_roll_damping": "1/rad",
 }  # fmt: skip
 
@@ -39,6 +43,8 @@ def _particulars(response: Response) -> dict[str, str]:
     vessel, table = response.vessel, response.table if isinstance(response, Tabulated) else None
     values = {key: getattr(vessel, key) or getattr(table, key, None) for key in _UNITS}
     values["block_coefficient"] = vessel.fullness
+    if isinstance(response, Solved):
+        values |= {"gm": response.loading.gm, "roll_gyradius": response.loading.roll_gyradius}
     rows = {
         key: f"{round(value, 3):,g} {_UNITS[key]}".strip() if value < 1e6 else f"{value / 1e3:,.0f} t"
         for key, value in values.items()
@@ -47,15 +53,22 @@ def _particulars(response: Response) -> dict[str, str]:
     if vessel.sensor.position or any(vessel.sensor.rotation):
         rows["sensor"] = f"at {vessel.sensor.offset} m, turned {vessel.sensor.rotation} degrees"
     closed = "follows the surface" if vessel.follows_surface else f"closed form, {vessel.roll_model} roll"
+    model = (
+        f"solved for a stand-in {'catamaran' if vessel.hulls == 2 else 'hull'}"
+        if isinstance(response, Solved)
+        else closed
+    )
     source = vessel.response.file
-    return rows | {"response": f"table {source.name}" if source else closed, "motions": ", ".join(response.motions)}
+    return rows | {"response": f"table {source.name}" if source else model, "motions": ", ".join(response.motions)}
 
 
 def _periods(response: Response) -> dict[str, str]:
-    _, _, draught, roll_period, roll_damping = response.hull
+    _, breadth, draught, roll_period, roll_damping = response.hull
     periods = {"roll": f"{roll_period:.3g} s, damped at {roll_damping:.0%} of critical"} if roll_period else {}
-    if draught:
-        periods["heave and pitch"] = f"about {math.tau * math.sqrt(2 * draught / GRAVITY):.3g} s"
+    if draught and breadth:
+        is_box = not isinstance(response, Gridded)
+        period = math.tau * math.sqrt(2 * draught / GRAVITY) if is_box else heaving(breadth, draught)[0]
+        periods["heave and pitch"] = f"about {period:.3g} s"
     return periods
 
 
@@ -85,32 +98,37 @@ def _sensed(response: Response, omega: Array) -> dict[str, str]:
 
 def _limits(response: Response) -> list[str]:
     vessel, limits = response.vessel, ["Small waves: motions are linear, with no slamming or parametric roll."]
-    fastest = _FROUDE_LIMIT * math.sqrt(GRAVITY * response.length)
+    fastest = THEORY_FROUDE * math.sqrt(GRAVITY * response.length)
+    speeds = f"Speeds up to {fastest:.3g} m/s, a Froude number of {THEORY_FROUDE}."
     if isinstance(response, Tabulated):
         table, high = response.table, response.speeds[1]
         beyond = "Shorter waves die away." if math.isinf(response.highest) else "Seas of shorter waves are refused."
         limits.append(f"The table covers {table.omega[0]:.3g} to {table.omega[-1]:.3g} rad/s. {beyond}")
-        rest = (
-            f"The table is at rest. Under way its resonances are shifted, which is rough above {fastest / 2:.2g} m/s."
-        )
         if math.isinf(high):
-            limits.append(rest)
+            own = "is at rest" if response.at_rest else f"has speeds up to {table.speed[-1]:.3g} m/s"
+            limits += [f"It {own}. At higher speeds, its forces change as a stand-in hull's do.", speeds]
         elif response.at_rest:
             limits.append("It holds at rest only. With breadth and draught in a vessel file, it serves under way too.")
         else:
             limits.append(f"It has the speeds {', '.join(f'{speed:.3g}' for speed in table.speed)} m/s.")
         limits.append(f"It is for a depth of {table.depth:g} m." if table.depth else "It is for deep water.")
-        limits.append("It alone sets the hull and its damping. The sensor's position is from the table's motion point.")
+        limits.append("It sets the hull and its damping. The sensor's position is from the table's motion point.")
+        if (period := response.oscillators[1].period) != response.hull.roll_period:
+            limits.append(f"Its roll is moved from its own period of {period:.3g} s to the vessel's roll_period.")
+        if (coarse := response.coarseness(table.omega, response.speeds[0]) > _COARSE).any():
+            limits.append(f"Its rows are too far apart to interpolate well above {table.omega[coarse][0]:.3g} rad/s.")
         if table.lacks_roll_damping:
             limits.append("It has no viscous roll damping, and cannot be used until roll_damping is given.")
+    elif isinstance(response, Solved):
+        limits += ["The hull is alike fore and aft. Solving a mesh takes its real lines.", speeds]
     elif not vessel.follows_surface:
         shortest = _wave(math.sqrt(math.pi * GRAVITY / response.length))
         limits.append(
-            f"The closed form is good for {shortest}, and too small in shorter ones. `vessel solve` does better."
+            f'The closed form is good for {shortest}, and too small in shorter ones. model = "solved" does better.'
         )
-        limits.append(f"Speeds up to {fastest:.3g} m/s, a Froude number of {_FROUDE_LIMIT}.")
+        limits.append(speeds)
         if response.hull.effective_breadth > WIDEST * response.hull.draught:
-            limits.append("A hull this wide and shallow is beyond the closed form, and needs `vessel solve`.")
+            limits.append("A hull this wide and shallow is beyond the closed form.")
     return limits
 
 

@@ -1,7 +1,7 @@
 """A vessel's particulars, from a preset or a TOML file."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -22,7 +22,10 @@ WATER_DENSITY = 1025.0
 # Added inertia in roll, as a share of the dry inertia, and a usual gyradius as a share of the breadth.
 _ADDED_ROLL_INERTIA = 0.15
 ROLL_GYRADIUS_SHARE = 0.35
-_ROLL_DAMPING = 0.1
+ROLL_DAMPING = 0.1
+# Of a catamaran's breadth, for one of its hulls.
+_WIDEST_HULL = 0.45
+FORMAT_VERSION = 2
 _PRESETS = Path(__file__).parent / "presets"
 
 Length = Annotated[float, Field(ge=SMALLEST, le=LARGEST, strict=True)]
@@ -37,7 +40,7 @@ def usual_waterplane(block_coefficient: float) -> float:
 
 
 class Hull(NamedTuple):
-    """What the closed form takes, in m and s. The `effective_breadth` is the breadth times the block coefficient."""
+    """The box that stands for a hull, and its resonance in roll, in m and s. They are what a response may vary."""
 
     length: float
     effective_breadth: float
@@ -49,8 +52,16 @@ class Hull(NamedTuple):
 class ResponseSource(TableOptions):
     """A RAO `file` with what it leaves unsaid, or else a `model`."""
 
-    model: Annotated[Literal["closed-form", "surface"], AnyCase] = "closed-form"
+    model: Annotated[Literal["solved", "closed-form", "surface"], AnyCase] = "solved"
     file: RaoFile | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _file_wins(cls, values: Any) -> Any:
+        """Datasets and models of format version 1 name the closed form beside a table."""
+        if isinstance(values, Mapping) and values.get("file") and values.get("model") == "closed-form":
+            return {**values, "model": "solved"}
+        return values
 
 
 def _turned(value: Any) -> Any:
@@ -78,6 +89,7 @@ class Vessel(Settings):
 
     In m: `length`, `breadth`, `draught`, `gm`, `kg`, `roll_gyradius`, `pitch_gyradius`. `mass` is in kg, `roll_period`
     in s and `quadratic_roll_damping` in 1/rad. `waterplane_coefficient` and `roll_damping`, of critical, are shares.
+    A catamaran has `hulls=2`, and the `hull_breadth` of each in m.
     The manual's page on vessels has `name`, `roll_model`, `moored`, and the tables `response`, `sensor` and `log`.
     """
 
@@ -85,6 +97,8 @@ class Vessel(Settings):
     length: Length | None = None
     breadth: Length | None = None
     draught: Length | None = None
+    hulls: Literal[1, 2] = 1
+    hull_breadth: Length | None = None
     mass: Annotated[float, Field(gt=0, le=1e10, strict=True)] | None = None
     block_coefficient: Share | None = None
     waterplane_coefficient: Share | None = None
@@ -109,6 +123,12 @@ class Vessel(Settings):
             raise ValueError(f'roll_model "{self.roll_model}" goes with the closed form and linear damping only')
         if self.follows_surface and self.response.file:
             raise ValueError("give the response a file or a model, not both")
+        if (self.hulls == 2) != (self.hull_breadth is not None):
+            raise ValueError("a catamaran needs both hulls = 2 and hull_breadth, the breadth of one hull in metres")
+        if self.hull_breadth and self.breadth and self.hull_breadth > _WIDEST_HULL * self.breadth:
+            raise ValueError("hull_breadth leaves no water between the hulls. Give breadth over both hulls")
+        if self.hull_breadth and self.is_closed_form:
+            raise ValueError('the closed form has one hull. Set model = "solved", and leave roll_model out')
         if self.length and math.hypot(*self.sensor.offset[:2]) > self.length:
             raise ValueError("the sensor's position is off the vessel. Give it in metres")
         return self
@@ -134,10 +154,11 @@ class Vessel(Settings):
 
     @property
     def lacks(self) -> str:
-        """What the closed form or a solver would still need."""
+        """What a response from its dimensions would still need."""
         missing = [f"{key} (m)" for key in ("length", "breadth", "draught") if getattr(self, key) is None]
         missing += [] if self.mass or self.block_coefficient else ["mass (kg) or block_coefficient"]
-        missing += [] if self.gm or self.roll_period else ["gm (m) or roll_period (s)"]
+        stability = self.gm or self.roll_period or self.hull_breadth or (self.kg and not self.is_closed_form)
+        missing += [] if stability else ["gm (m) or roll_period (s)"]
         return "; ".join(missing)
 
     @property
@@ -150,8 +171,13 @@ class Vessel(Settings):
         return self.response.model == "surface"
 
     @property
+    def is_closed_form(self) -> bool:
+        return self.response.model == "closed-form" or self.roll_model == "jensen-2004"
+
+    @property
     def _box_mass(self) -> float:
-        return WATER_DENSITY * (self.length or 0) * (self.breadth or 0) * (self.draught or 0)
+        breadth = 2 * self.hull_breadth if self.hull_breadth else self.breadth
+        return WATER_DENSITY * (self.length or 0) * (breadth or 0) * (self.draught or 0)
 
     @property
     def displacement(self) -> float:
@@ -168,8 +194,16 @@ class Vessel(Settings):
             assert self.gm
             gyradius = self.roll_gyradius or ROLL_GYRADIUS_SHARE * self.breadth
             roll_period = math.tau * gyradius * math.sqrt((1 + _ADDED_ROLL_INERTIA) / (GRAVITY * self.gm))
-        damping = self.roll_damping or _ROLL_DAMPING
+        damping = self.roll_damping or ROLL_DAMPING
         return Hull(self.length, self.fullness * self.breadth, self.draught, roll_period, damping)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """The keys of a vessel file. In format version 1, the default response is the closed form."""
+    version, values = read_toml(path, newest=FORMAT_VERSION)
+    if version == 1 and isinstance(response := values.get("response", {}), dict):
+        values["response"] = {"model": "closed-form"} | response
+    return values
 
 
 @refuses_lists
@@ -191,7 +225,7 @@ def load_vessel(
             )
         table = {"name": path.resolve().stem, "response": {"file": path}}
         is_toml = path.suffix.lower() == ".toml"
-        vessel = Vessel.parse(read_toml(path), path, path.parent) if is_toml else Vessel.parse(table, path)
+        vessel = Vessel.parse(_read(path), path, path.parent) if is_toml else Vessel.parse(table, path)
     if position is not None:
         place = listed(position) if isinstance(position, str) else list(position)
         if len(place) != 3:

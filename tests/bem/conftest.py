@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from seastate_core.vessels.bem import solve
 from seastate_core.vessels.vessel import Vessel
 
 # Yu Kun's stand-in hull, from a separate run of Capytaine on another mesh. Rows hold omega and wave heading,
@@ -11,6 +12,18 @@ YUKUN = [
     (0.6, 90, 1.017, -0.2, 0.1216, -172.6, 0, 0),
     (0.8, 150, 0.3331, 14.0, 0.04344, 109.1, 0.03225, -92.5),
 ]
+
+
+@pytest.fixture
+def solve_table(monkeypatch):
+    """Solves the flow at few frequencies, which is quick, and tabulates it at `omega`."""
+
+    def at(vessel, omega=(0.5, 1), flows=8, **arguments):
+        monkeypatch.setattr(solve, "_SOLVED", flows)
+        monkeypatch.setattr(solve, "default_frequencies", lambda **_: sorted(omega))
+        return solve.solve_table(vessel, **arguments)
+
+    return at
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,6 @@ import pytest
 from seastate_core.errors import InputError
 from seastate_core.observer import SILENT
 from seastate_core.vessels.bem.mesh_file import hull_from_file
-from seastate_core.vessels.bem.solve import solve_table
 from seastate_core.vessels.vessel import Vessel
 
 capytaine = pytest.importorskip("capytaine")
@@ -20,7 +19,7 @@ def write_gdf(path, panels, *, half=False):
     return path
 
 
-def test_a_box_mesh_moves_as_the_stand_in_of_a_barge(tmp_path, assert_follows_long_waves):
+def test_a_box_mesh_moves_as_the_stand_in_of_a_barge(solve_table, tmp_path, assert_follows_long_waves):
     # With its origin at the stern, as shipyards have it.
     mesh = write_gdf(tmp_path / "box.gdf", np.add(BOX, (10, 0, 0)))
     table = solve_table(BARGE, mesh=mesh, omega=[0.1, 1.0])
@@ -29,7 +28,7 @@ def test_a_box_mesh_moves_as_the_stand_in_of_a_barge(tmp_path, assert_follows_lo
     assert (abs(table.values[0, :, 1] - stand_in).max(axis=0) < 0.04 * abs(stand_in).max(axis=0)).all()
 
 
-def test_a_lopsided_hull_is_solved_on_both_sides(tmp_path, entry, assert_follows_long_waves):
+def test_a_lopsided_hull_is_solved_on_both_sides(solve_table, tmp_path, entry, assert_follows_long_waves):
     skewed = BOX + 0.03 * BOX[..., [0]] * (0, 1, 0)
     table = solve_table(BARGE, mesh=write_gdf(tmp_path / "skewed.gdf", skewed), omega=[0.1, 1.0])
     assert_follows_long_waves(table, 0.1)
@@ -49,10 +48,22 @@ def test_a_box_has_its_textbook_hydrostatics_however_it_is_meshed(tmp_path, kind
     else:
         path = write_gdf(tmp_path / "box.gdf", np.minimum(BOX, (10, 3, 0)))
     hull = hull_from_file(capytaine, path, BARGE, SILENT)
-    assert hull.mass == pytest.approx(1025 * 20 * 6 * 2)
-    assert hull.metacentre == pytest.approx(6**2 / (12 * 2) - 2 / 2, abs=0.03)
+    assert hull.surface.mass == pytest.approx(1025 * 20 * 6 * 2)
+    assert hull.surface.metacentre == pytest.approx(6**2 / (12 * 2) - 2 / 2, abs=0.03)
     assert hull.sides_alike
     assert hull.lid.faces_areas @ hull.lid.faces_normals[:, 2] == pytest.approx(-20 * 6, rel=0.01)
+
+
+def test_a_catamarans_mesh_and_kg_give_its_stability(solve_table, tmp_path, assert_follows_long_waves):
+    twins = np.concatenate([BOX * (1, 0.25, 0.5) + (0, side, 0) for side in (-3.25, 3.25)])
+    vessel = Vessel(name="twins", length=20, breadth=8, draught=1, mass=1025 * 60, kg=2)
+    table = solve_table(vessel, mesh=write_gdf(tmp_path / "twins.gdf", twins), omega=[0.1, 1.0])
+    assert_follows_long_waves(table, 0.1)
+    # KB + BM − KG, for two boxes of 20 by 1.5 m.
+    gm = 0.5 + 2 * (20 * 1.5**3 / 12 + 30 * 3.25**2) / 60 - 2
+    given = solve_table(vessel.model_copy(update={"kg": None, "gm": gm}), mesh=tmp_path / "twins.gdf", omega=[0.1, 1.0])
+    np.testing.assert_allclose(table.values, given.values, rtol=0.01, atol=1e-3)
+    assert not table.beyond_last_speed
 
 
 def test_a_skeg_of_no_thickness_is_left_out(tmp_path):
@@ -76,13 +87,13 @@ def test_a_skeg_of_no_thickness_is_left_out(tmp_path):
         (BOX[1:], "holes"),
     ],
 )
-def test_a_bad_mesh_is_refused_with_its_cause(tmp_path, panels, cause):
+def test_a_bad_mesh_is_refused_with_its_cause(solve_table, tmp_path, panels, cause):
     with pytest.raises(InputError, match=f"bad.gdf: .*{cause}"):
         solve_table(BARGE, mesh=write_gdf(tmp_path / "bad.gdf", panels))
 
 
 @pytest.mark.parametrize("name", ["notes.gdf", "notes.docx"])
-def test_a_file_that_is_no_mesh_is_refused(tmp_path, name):
+def test_a_file_that_is_no_mesh_is_refused(solve_table, tmp_path, name):
     (tmp_path / name).write_text("Not a mesh\n")
     with pytest.raises(InputError, match=f"{name}: cannot be read as a mesh"):
         solve_table(BARGE, mesh=tmp_path / name)

@@ -6,10 +6,14 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import hulls
 from seastate_core.errors import InputError
 from seastate_core.observer import Observer
-from seastate_core.vessels.bem.solve import default_frequencies, solve_table
-from seastate_core.vessels.bem.stand_in import stand_in_hull
+from seastate_core.vessels.bem.hull import make_hull
+from seastate_core.vessels.bem.solve import default_frequencies
+from seastate_core.vessels.hulls.stand_in import StandIn
+from seastate_core.vessels.responses.solved import Solved
+from seastate_core.vessels.responses.tabulated import Tabulated
 from seastate_core.vessels.vessel import Vessel, load_vessel
 
 capytaine = pytest.importorskip("capytaine")
@@ -29,16 +33,16 @@ class Recorder(Observer):
 
 
 def test_yukun_has_the_reference_values_and_is_solved_in_silence(
-    yukun_particulars, assert_is_yukun, assert_follows_long_waves, capfd, caplog
+    solve_table, yukun_particulars, assert_is_yukun, assert_follows_long_waves, capfd, caplog
 ):
     recorder = Recorder()
-    table = solve_table(yukun_particulars, omega=[0.8, 0.1, 0.3, 0.5, 0.6], observer=recorder)
+    table = solve_table(yukun_particulars, omega=[0.8, 0.1, 0.3, 0.5, 0.6], flows=16, observer=recorder)
     assert_is_yukun(table, share=0.03, degrees=3)
     assert_follows_long_waves(table, 0.1)
     assert np.degrees(table.wave_heading) == pytest.approx(range(0, 360, 10))
     sway_roll_yaw_in_head_seas = table.values[0, 18, :, 1::2]
     assert abs(sway_roll_yaw_in_head_seas).max() < 1e-6
-    assert recorder.steps[-1] == (5, 5)
+    assert recorder.steps[-1] == (16, 16)
     assert (recorder.notes, caplog.records, capfd.readouterr()) == ([], [], ("", ""))
 
 
@@ -58,21 +62,21 @@ def test_importing_capytaine_leaves_the_callers_logging_as_it_was():
 def test_stand_in_has_the_asked_size_displacement_and_waterplane(length, breadth, draught, block, waterplane):
     sizes = {"length": length, "breadth": breadth, "draught": draught}
     vessel = Vessel(name="hull", **sizes, block_coefficient=block, waterplane_coefficient=waterplane, gm=0.1)
-    mesh = stand_in_hull(capytaine, vessel).wetted
+    mesh = make_hull(capytaine, StandIn.of(vessel).panels(), mirrored=[0, 1]).wetted
     assert np.ptp(mesh.vertices, axis=0) == pytest.approx([length, breadth, draught], rel=0.01)
     assert mesh.volume == pytest.approx(block * length * breadth * draught, rel=0.003)
     assert mesh.waterplane_area == pytest.approx(waterplane * length * breadth, rel=0.003)
 
 
 @pytest.mark.parametrize("stability", [{}, {"gm": 0.3}, {"kg": 1.6}])
-def test_a_given_roll_period_is_where_roll_peaks(stability):
+def test_a_given_roll_period_is_where_roll_peaks(solve_table, stability):
     vessel = Vessel(**LAUNCH, **stability, roll_period=6, roll_damping=0.005)
     table = solve_table(vessel, omega=math.tau / 6 * np.array([0.99, 1, 1.01]))
     below, at, above = abs(table.values[0, 9, :, table.motions.index("roll")])
     assert at > 1.3 * max(below, above)
 
 
-def test_a_barge_in_shallow_water_follows_the_steeper_long_wave(assert_follows_long_waves):
+def test_a_barge_in_shallow_water_follows_the_steeper_long_wave(solve_table, assert_follows_long_waves):
     barge = Vessel(name="barge", length=20, breadth=8, draught=1.5, block_coefficient=1, gm=2.5)
     wavenumber, depth = 0.01, 20
     omega = math.sqrt(9.81 * wavenumber * math.tanh(wavenumber * depth))
@@ -101,24 +105,41 @@ def test_default_frequencies_carry_a_resonance_through_interpolation(length, hig
     ("particulars", "arguments", "cause"),
     [
         ({"gm": 0.5}, {"depth": 1.4}, "too little water"),
-        ({"gm": 0.5}, {"omega": [0, 1]}, "each above zero"),
-        ({"roll_period": 5}, {"depth": 3, "omega": [0.05, 1]}, "Give frequencies above"),
+        ({"kg": 1.6}, {}, "only with the hull's own lines"),
         ({"gm": 0.5, "waterplane_coefficient": 0.5}, {}, "below the block coefficient"),
         ({"gm": 0.1, "roll_period": 1}, {}, "more slowly than a roll_period of 1 s"),
         ({"kg": 4, "roll_period": 5}, {}, "capsize"),
     ],
 )
-def test_an_impossible_request_is_refused(particulars, arguments, cause):
+def test_an_impossible_request_is_refused(solve_table, particulars, arguments, cause):
     with pytest.raises(InputError, match=f"launch: .*{cause}"):
-        solve_table(Vessel(**LAUNCH, **particulars), **arguments)
+        solve_table(Vessel(**LAUNCH, **particulars), flows=3, **arguments)
 
 
-def test_a_buoy_has_no_hull_to_solve():
+@pytest.mark.parametrize(("froude", "depth"), [(0, 5.0), (0.25, None)])
+def test_a_solved_table_and_main_dimensions_give_capytaines_own_motions(solve_table, froude, depth):
+    vessel = Vessel(**LAUNCH, gm=0.8)
+    omega, headings, speed = np.array([1.2, 1.9]), np.radians([50, 130]), froude * math.sqrt(9.81 * 12)
+    own = hulls.capytaines_own(vessel, omega=omega, wave_heading=headings, speed=speed, depth=depth or math.inf)
+    table = solve_table(vessel, omega=np.arange(1, 2.1, 0.1), flows=16, depth=depth)
+    for response in (Tabulated(vessel, table), Solved(vessel)):
+        found = response.at(omega=omega[:, None], wave_heading=headings, speed=speed, depth=depth)
+        assert max(hulls.errors(found, own)) < (10 if froude else 4)
+
+
+def test_a_catamarans_dimensions_give_capytaines_own_motions():
+    vessel = Vessel(name="cat", length=14, breadth=6, draught=0.8, hulls=2, hull_breadth=1.5, mass=19000)
+    omega, headings = np.array([1.5, 2.4, 3.0]), np.radians([40, 90])
+    own = hulls.capytaines_own(vessel, omega=omega, wave_heading=headings, speed=0)
+    assert max(hulls.errors(Solved(vessel).at(omega=omega[:, None], wave_heading=headings, speed=0), own)) < 5
+
+
+def test_a_buoy_has_no_hull_to_solve(solve_table):
     with pytest.raises(InputError, match="no hull"):
         solve_table(load_vessel("buoy"))
 
 
-def test_memory_does_not_grow_with_the_frequencies():
+def test_memory_does_not_grow_with_the_frequencies(solve_table):
     class Held(Observer):
         def progress(self, task, done, total):
             held.append(tracemalloc.get_traced_memory()[0])
@@ -126,7 +147,7 @@ def test_memory_does_not_grow_with_the_frequencies():
     held = []
     tracemalloc.start()
     try:
-        solve_table(Vessel(**LAUNCH, gm=0.8), omega=[0.5, 1, 1.5], observer=Held())
+        solve_table(Vessel(**LAUNCH, gm=0.8), flows=4, observer=Held())
     finally:
         tracemalloc.stop()
     assert held[-1] - held[-3] < 10e6

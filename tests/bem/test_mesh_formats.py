@@ -64,7 +64,7 @@ MESHES = {
 def test_a_box_has_its_size_and_displacement(tmp_path, name):
     hull = load(tmp_path, name, MESHES[name])
     assert np.ptp(hull.wetted.merged().vertices, axis=0) == pytest.approx([20, 8, 2])
-    assert hull.mass == pytest.approx(1025 * 20 * 8 * 2)
+    assert hull.surface.mass == pytest.approx(1025 * 20 * 8 * 2)
 
 
 @pytest.mark.parametrize(

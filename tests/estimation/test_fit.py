@@ -9,8 +9,6 @@ import estimation_cases as cases
 import seastate_core as seastate
 from rows import as_rows
 from seastate_core.estimation.fit.bands import TILT, measure
-from seastate_core.estimation.fit.hulls import ShapedHull
-from seastate_core.vessels.responses.raos import response_of
 from seastate_core.waves.components import wrap_degrees
 
 
@@ -59,19 +57,8 @@ def test_main_dimensions_stand_for_a_solved_hull():
     assert (given, error < 12, cover >= 0.8) == (24, True, True)
 
 
-def test_the_shaped_hull_is_nearer_a_solver_than_the_closed_form_is():
-    vessel = seastate.Vessel(name="ship", **SHIP)
-    waves = {"omega": np.linspace(0.3, 1.1, 30)[:, None], "wave_heading": np.radians(range(0, 181, 10)), "speed": 0}
-    solved, box, shaped = (
-        each.at(**waves)
-        for each in (response_of(seastate.load_vessel("yukun")), response_of(vessel), ShapedHull(vessel))
-    )
-    for motion in TILT:
-        assert np.linalg.norm(shaped[motion] - solved[motion]) < 0.6 * np.linalg.norm(box[motion] - solved[motion])
-
-
 def test_a_ship_simulated_by_the_closed_form_is_fitted_by_it():
-    vessel = seastate.Vessel(name="box", sensor={"position": (0, 0, 0)}, **SHIP)
+    vessel = seastate.Vessel(name="box", response={"model": "closed-form"}, sensor={"position": (0, 0, 0)}, **SHIP)
     assert fit(ship_voyage(vessel, tp=8.5, duration=3600), vessel, window="all")["hs"] == pytest.approx(3, rel=0.1)
 
 

@@ -52,5 +52,7 @@ def test_the_fit_gives_one_sea_from_four_spinning_buoys(public_data):
 
 
 def test_two_sensors_on_a_ship_under_way_give_one_sea(public_data):
-    first, second = seastate.estimate(buoys.seapaths(public_data), vessel=buoys.PALMER, position=(0, 0, 0)).hs.values
-    assert first == pytest.approx(second, rel=0.05)
+    # The two logs share their first ten minutes.
+    found = seastate.estimate(buoys.seapaths(public_data), vessel=buoys.PALMER, position=(0, 0, 0), window=600)
+    first, second = found.hs.values
+    assert first == pytest.approx(second, rel=0.03)

@@ -34,7 +34,7 @@ def test_a_degree_sign_declares_the_unit(saved, line_end):
 
 @pytest.mark.parametrize("name", ["Å", "±5°", "ñandú €", "Sjøfugl", "Côte d\u2019Azur", "“Œuvre” – Süd"])
 def test_the_shortest_file_keeps_its_letters(saved, name):
-    assert read_toml(saved("boat.toml", f'name="{name}"')) == {"name": name}
+    assert read_toml(saved("boat.toml", f'name="{name}"'))[1] == {"name": name}
 
 
 def test_vessel_and_sea_files_are_read(saved):

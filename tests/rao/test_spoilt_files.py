@@ -157,7 +157,7 @@ class TestMeshes:
         return hull_from_file(pytest.importorskip("capytaine"), path, barge, SILENT)
 
     def test_a_box_displaces_its_volume(self, tmp_path, kind):
-        assert self.hull(save(tmp_path / f"box.{kind}", box_mesh(kind))).mass == pytest.approx(1025 * 240)
+        assert self.hull(save(tmp_path / f"box.{kind}", box_mesh(kind))).surface.mass == pytest.approx(1025 * 240)
 
     @examples(4)
     @given(random=RANDOM)
@@ -165,7 +165,7 @@ class TestMeshes:
     def test_a_spoilt_mesh(self, tmp_path, kind, random):
         (path := tmp_path / f"box.{kind}").write_bytes(mutate(box_mesh(kind).encode(), random))
         with refused_or_fine(path.name):
-            assert self.hull(path).mass == pytest.approx(1025 * 240, rel=0.11)
+            assert self.hull(path).surface.mass == pytest.approx(1025 * 240, rel=0.11)
 
 
 @pytest.mark.parametrize(

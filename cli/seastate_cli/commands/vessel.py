@@ -26,6 +26,8 @@ def new(
     block_coefficient: Annotated[float | None, Option(metavar="CB", help="Instead of --mass.")] = None,
     roll_period: Annotated[float | None, Option(metavar="S")] = None,
     gm: Annotated[float | None, Option(metavar="M", help="Instead of --roll-period.")] = None,
+    hulls: Annotated[int | None, Option(metavar="N", help="2 for a catamaran, whose --breadth spans both.")] = None,
+    hull_breadth: Annotated[float | None, Option(metavar="M", help="Of one of a catamaran's hulls.")] = None,
     raos: Annotated[
         Path | None, Option(metavar="FILE", help="A solver's RAOs. With them, the rest is optional.")
     ] = None,
@@ -35,6 +37,7 @@ def new(
 
     given = {"length": length, "breadth": breadth, "draught": draught, "mass": mass, "gm": gm, "raos": raos}
     given |= {"block_coefficient": block_coefficient, "roll_period": roll_period}
+    given |= {"hulls": hulls, "hull_breadth": hull_breadth}
     echo(printable(core.new_vessel(path, overwrite=overwrite, **given)))  # type: ignore[arg-type]
     if not any(given.values()):
         echo("It holds an example's numbers. Replace them with your vessel's.", err=True)

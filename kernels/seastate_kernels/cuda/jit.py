@@ -6,7 +6,7 @@ from typing import Any
 from numba import cuda
 from numba.cuda.extending import overload
 
-from seastate_kernels import jit, rounding
+from seastate_kernels import jit, rounding, vectors
 
 KERNELS: list[Any] = []
 _registered: set[Callable[..., Any]] = set()
@@ -29,5 +29,6 @@ def kernel(function: Callable[..., None]) -> Any:
     return KERNELS[-1]
 
 
+_on_gpu(vectors.weighted_rows, vectors.weighted_rows)
 _on_gpu(rounding.fma, lambda a, b, c: cuda.libdevice.fmaf_rn(a, b, c))
 _on_gpu(rounding.product, lambda a, b: cuda.libdevice.fmul_rn(a, b))

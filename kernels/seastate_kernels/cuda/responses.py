@@ -44,32 +44,33 @@ def apply_published_roll(
 
 
 @kernel
-def apply_table(
-    values: Array, speed_axis: Array, heading_axis: Array, omega_axis: Array,
-    speeds: Array, starts: Array, omega: Array, cos_heading: Array, sin_heading: Array, amplitude: Array,
-    headings: Array, motions: Array,
+def fill_forces(
+    values: Array, speed_axis: Array, omega_axis: Array, heading_axis: Array, speeds: Array,
+    starts: Array, omega: Array, cos_heading: Array, sin_heading: Array, headings: Array, forces: Array,
 ) -> None:  # fmt: skip
     (lane, row), (lanes, rows) = cuda.grid(2), cuda.gridsize(2)
     for r in range(row, speeds.size, rows):
-        s, w = locate(speed_axis, speeds[r], 0), (0, f32(0))
+        s, w = tables.locate_speed(speed_axis, speeds[r]), (0, f32(0))
         for i in range(starts[r] + lane, starts[r + 1], lanes):
             h = tables.locate_heading(heading_axis, tables.angle(cos_heading[i], sin_heading[i]))
             w = locate(omega_axis, omega[i], w[0])
-            for m in range(motions.shape[0]):
-                motions[m, i] = amplitude[i] * tables.response_at(values, s, h, w, m)
+            found = tables.forces_at(values, omega_axis.size, heading_axis.size, s, w, h)
+            forces[0, i], forces[1, i], forces[2, i] = found
 
 
 @kernel
-def retune(
-    tabulated: Array, hulls: Array, at_rest: bool, starts: Array, omega: Array, omega_e: Array,
-    heave: Array, roll: Array, pitch: Array,
+def apply_oscillators(
+    tuning: Array, horizontal: int, starts: Array, omega: Array, omega_e: Array, amplitude: Array,
+    first: Array, second: Array, third: Array,
 ) -> None:  # fmt: skip
     (lane, row), (lanes, rows) = cuda.grid(2), cuda.gridsize(2)
-    for r in range(row, hulls.shape[0], rows):
-        old, new = responses.hull_of(tabulated), responses.hull_of(hulls[r])
+    for r in range(row, tuning.shape[0], rows):
+        tuned = tables.tuning_of(tuning[r])
         for i in range(starts[r] + lane, starts[r + 1], lanes):
-            vertical, rolling = responses.retuning(omega[i], omega_e[i], old, new, at_rest)
-            heave[i], roll[i], pitch[i] = heave[i] * vertical, roll[i] * rolling, pitch[i] * vertical
+            x, y, z = tables.compliances(omega[i], f32(omega_e[i]), tuned, horizontal)
+            first[i] *= x * amplitude[i]
+            second[i] *= y * amplitude[i]
+            third[i] *= z * amplitude[i]
 
 
 @kernel

@@ -26,12 +26,13 @@ from seastate_core.estimation.rules import LONG_HULL
 from seastate_core.flags import Flag, FlagCode, assumed
 from seastate_core.logs.windows.navigation import steady_legs
 from seastate_core.logs.windows.window import Window
-from seastate_core.quantities import ESTIMATES
+from seastate_core.quantities import ESTIMATES, SKIPPING_FROUDE, THEORY_FROUDE
+from seastate_core.vessels.hulls.stand_in import LEAST_DEPTH
 from seastate_core.vessels.vessel import Vessel
 from seastate_kernels.constants import GRAVITY
 
-# Froude numbers at which the theory ends, and at which it is of no use: for any hull, and for a small one.
-DISPLACING, _PLANING, _SKIPPING = 0.3, 0.6, 1.5
+# The Froude number at which the theory is of no use for a hull that does not follow the waves.
+_PLANING = 0.6
 # In log-probability: how much better than deep water a fitted depth must explain the record.
 _SHALLOW_LEAD = 3.0
 # The sensor's place is fitted if being at an end could change Hs by this share, on a hull over this many metres.
@@ -76,7 +77,7 @@ class PhysicsFit:
 
     def _window(self, window: Window, spectra: bool) -> list[Result]:
         own, speed = self._hulls.own, rules.known_speed(window, self.vessel)
-        usual = max(DISPLACING * math.sqrt(GRAVITY * own.length), 2.5)
+        usual = max(THEORY_FROUDE * math.sqrt(GRAVITY * own.length), 2.5)
         mend = "" if own.speeds[1] else "; give its breadth and draught in a vessel file"
         speeds, flags = rules.speeds_to_try(speed, own.speeds, "table", usual=usual, mend=mend)
         flags = window.flags + flags
@@ -115,7 +116,7 @@ class PhysicsFit:
         deep = (readings.upright + readings.flipped)[0]
         # A wrong speed steepens the waves too.
         depth = None if conditions.depth or guessed else quality_flags.apparent_depth(deep)
-        if depth is None or depth < self._hulls.own.hull.draught:
+        if depth is None or depth < LEAST_DEPTH * (self.vessel.draught or self._hulls.own.hull.draught):
             return readings
         text = "the waves are steeper than in deep water"
         if self.vessel.response.file:
@@ -141,8 +142,10 @@ class PhysicsFit:
     def _speed_flags(self, best: Summary) -> list[Flag]:
         transfer, length = best.posterior.transfer, self._hulls.own.length
         froude = transfer.conditions.speed / math.sqrt(GRAVITY * length) if length else 0
-        if froude <= DISPLACING + 1e-9 or math.isfinite(self._hulls.own.speeds[1]):
+        if froude <= THEORY_FROUDE + 1e-9 or math.isfinite(self._hulls.own.speeds[1]):
             return []
-        withholds = ESTIMATES if froude > (_SKIPPING if transfer.follows else _PLANING) else ()
-        text = f"the theory of this hull's response ends at {transfer.conditions.speed * DISPLACING / froude:.2g} m/s"
+        withholds = ESTIMATES if froude > (SKIPPING_FROUDE if transfer.follows else _PLANING) else ()
+        text = (
+            f"the theory of this hull's response ends at {transfer.conditions.speed * THEORY_FROUDE / froude:.2g} m/s"
+        )
         return [Flag(FlagCode.SPEED_OUTSIDE_THEORY, text, withholds)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from seastate_core.estimation.fit.bands import DISPLACEMENT, Bands, scaling_slopes
-from seastate_core.estimation.fit.hulls import ShapedHull, follows
+from seastate_core.estimation.fit.hulls import follows, is_stand_in
 from seastate_core.vessels.responses.base import Response
 from seastate_core.waves.components import Components
 from seastate_kernels import responses, whittle
@@ -54,7 +54,7 @@ def _growth(response: Response, omega: Array) -> Array:
 
 def distrusted(bands: Bands, response: Response) -> Bands:
     """The bands with less weight in short waves, if the response is only from the main dimensions."""
-    if not isinstance(response, ShapedHull):
+    if not is_stand_in(response, bands):
         return bands
     return replace(bands, distrust=_growth(response, bands.centres).real[:, None] ** 2 * _DISTRUST)
 
@@ -71,16 +71,17 @@ class Transfer:
 
         self._hull = np.array(response.hull)
         uncertainty = response.uncertainty
-        shaped = isinstance(response, ShapedHull)
-        place = _ANYWHERE if conditions.find_sensor else _UNEVEN_ENDS if shaped else (0, 0)
+        stand_in = is_stand_in(response, bands)
+        place = _ANYWHERE if conditions.find_sensor else _UNEVEN_ENDS if stand_in else (0, 0)
         self._deviations = np.concatenate([
             uncertainty.hull, np.full(12, uncertainty.error), [_SCATTER_DEVIATION], np.multiply(place, response.length),
-            [_ROLL_LEVER * shaped, _RIPPLE_DEVIATION],
+            [_ROLL_LEVER * stand_in, _RIPPLE_DEVIATION],
         ])  # fmt: skip
         self._growth = _growth(response, self.omega)
         # No record shows an error that all three motions share, as it passes for a higher or a lower sea.
-        self.blind = self._growth.real * uncertainty.error * shaped
-        self._scatter = _SCATTER_SHARE * uncertainty.error * self._growth.real
+        coarseness = response.coarseness(self.omega, conditions.speed)
+        self.blind = np.hypot(self._growth.real * uncertainty.error * stand_in, _SCATTER_SHARE * coarseness)
+        self._scatter = np.hypot(_SCATTER_SHARE * uncertainty.error * self._growth.real, coarseness)
         self.follows = follows(response, bands)
         doubted = self._deviations > 0
         if self.follows:

@@ -65,13 +65,13 @@ def _spectra(results: Sequence[Result]) -> Variables:
 
 def _sensed(results: Sequence[Result]) -> Variables:
     nothing = Sensed(np.full(len(FREQUENCIES), np.nan, np.float32), np.full(3, np.nan), False, None)
-    unfelt, gains, shaped, depth = zip(
+    unfelt, gains, solved, depth = zip(
         *(each.spectrum.sensed if each.spectrum else nothing for each in results), strict=True
     )
     about = {"units": "1", "long_name": "measured motion over that which the response gives in this sea"}
     return {
         "unfelt": (("window", "freq"), np.array(unfelt), {"units": "1", "long_name": "share that is extrapolated"}),
-        "shaped_hull": ("window", np.array(shaped), {"long_name": "whether the fit took a hull with fine ends"}),
+        "solved_hull": ("window", np.array(solved), {"long_name": "whether the fit took a solved stand-in hull"}),
         "fitted_depth": (
             "window",
             np.array(depth, float),
@@ -95,7 +95,10 @@ def last_result(dataset: xr.Dataset) -> Result:
     if "efth" in one and one.efth.notnull().all():
         gains = np.array([one[f"{name}_gain"] for name in MOTIONS])
         depth = float(one.fitted_depth) if one.fitted_depth.notnull() else None
-        sensed = Sensed(one.unfelt.values, gains, bool(one.shaped_hull), depth)
+        if "shaped_hull" in one:
+            # Results of format version 1 may have gains over a fitted formula, which mean nothing for a solved hull.
+            one, gains = one.rename(shaped_hull="solved_hull"), np.where(one.shaped_hull.values, 1, gains)
+        sensed = Sensed(one.unfelt.values, gains, bool(one.solved_hull), depth)
         # To a vessel that heads north, a wave heading is a direction reflected.
         compass = Spectrum(one.efth.values, None, "direction" in answer, sensed)
         spectrum = replace(compass, density=compass.coming_from(0), heading=0.0)

@@ -21,12 +21,12 @@ class Sensed(NamedTuple):
     """How the vessel sensed a sea, which a forecast of its motions must allow for.
 
     `unfelt` is the share of each frequency's variance that was extrapolated. `gains` are the measured heave, roll and
-    pitch over those that the response gives. That is the `shaped` hull's or the vessel's own, in water of this `depth`.
+    pitch over those that the response gives. That is the `solved` hull's or the vessel's own, in water of this `depth`.
     """
 
     unfelt: Array
     gains: Array
-    shaped: bool
+    solved: bool
     depth: float | None
 
 

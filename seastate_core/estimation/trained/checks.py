@@ -1,7 +1,9 @@
 """What a model needs of a window, what its answer must look like, and what only the physics fit can notice."""
 
 import math
+from contextlib import suppress
 
+from seastate_core.errors import InputError
 from seastate_core.estimation import rules
 from seastate_core.estimation.fit.estimator import PhysicsFit
 from seastate_core.estimation.results.answers import Answer
@@ -59,8 +61,11 @@ class SecondOpinion:
         self._unplaced = vessel.sensor.position is None and not vessel.follows_surface
         self._unplaced &= (vessel.length or math.inf) > LONG_HULL
         known = not (vessel.lacks or vessel.follows_surface) and vessel.roll_model == "oscillator"
-        stand_in = vessel.model_copy(update={"response": ResponseSource()})
-        self._fit = PhysicsFit(stand_in, card.source.sea.depth) if known else None
+        stand_in = vessel.model_copy(update={"response": ResponseSource()}) if vessel.response.file else vessel
+        self._fit = None
+        # Beside a table, the main dimensions may be some that no stand-in hull can have.
+        with suppress(InputError):
+            self._fit = PhysicsFit(stand_in, card.source.sea.depth) if known else None
         self._signs_matter = len(card.motions) > 1
 
     def flags(self, window: Window) -> list[Flag]:

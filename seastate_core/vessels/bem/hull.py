@@ -1,4 +1,4 @@
-"""A hull's wetted panels and their hydrostatics. Panels are arrays (n, 4, 3) of corners; a triangle repeats one."""
+"""A hull's panels as Capytaine takes them: of even size, mirrored where they can be, and with a lid."""
 
 import math
 from dataclasses import dataclass
@@ -7,34 +7,13 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from seastate_core.vessels.vessel import WATER_DENSITY
-from seastate_kernels.constants import GRAVITY
+from seastate_core.vessels.hulls.panels import Surface, area_vectors, flatten, grid_panels
 from seastate_kernels.jit import Array
 
 # Capytaine's name for the plane that mirrors x, and for the one that mirrors y.
 _PLANES = ("yOz", "xOz")
-
-
-def grid_panels(points: Array) -> Array:
-    """Panels between points (i, j, 3). Their normals point along i × j."""
-    corners = (points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:])
-    return np.stack(corners, axis=2).reshape(-1, 4, 3)
-
-
-def flatten(panels: Array) -> Array:
-    """Wetted panels, each pressed onto its mean plane, without those that have next to no area.
-
-    Capytaine splits a twisted panel and its mirror image along different diagonals, and the hull would then
-    yaw in head seas.
-    """
-    vectors = _area_vectors(panels)
-    areas = np.linalg.norm(vectors, axis=1)
-    # Where a flat end meets a flat bottom, a grid collapses into the edge between them.
-    kept = areas > 1e-3 * areas.mean()
-    panels, normals = panels[kept], (vectors[kept] / areas[kept, None])[:, None]
-    offsets = ((panels - panels.mean(axis=1, keepdims=True)) * normals).sum(axis=2, keepdims=True)
-    return np.asarray(np.minimum(panels - offsets * normals, (np.inf, np.inf, 0)))
 
 
 def divide(panel: Array, side: float) -> Array:
@@ -58,7 +37,7 @@ def lid_panels(panels: Array) -> Array:
 
     Capytaine's own `generate_lid` leaves about half of a box open.
     """
-    side = 2 * math.sqrt(np.linalg.norm(_area_vectors(panels), axis=1).mean())
+    side = 2 * math.sqrt(np.linalg.norm(area_vectors(panels), axis=1).mean())
     edges = np.stack([panels, np.roll(panels, -1, axis=1)], axis=2).reshape(-1, 2, 3)
     heights = edges[..., 2]
     first, second = edges[heights.min(axis=1) > heights.max() - 1e-4 * np.ptp(heights)].transpose(1, 0, 2)
@@ -81,10 +60,6 @@ def lid_panels(panels: Array) -> Array:
                 bounds = np.stack([aft, fore], axis=1)
                 strips += [_strip(port, starboard, side)[:, ::-1] for port, starboard in bounds.reshape(-1, 2, 2, 3)]
     return np.concatenate(strips)
-
-
-def _area_vectors(panels: Array) -> Array:
-    return np.asarray(np.cross(panels[:, 2] - panels[:, 0], panels[:, 3] - panels[:, 1]) / 2)
 
 
 def _strip(start: Array, end: Array, side: float) -> Array:
@@ -110,28 +85,11 @@ class Hull:
         return -float(self.wetted.z_span[0])
 
     @property
-    def mass(self) -> float:
-        """Of the displaced water. With any other mass the hull would not follow a long wave."""
-        return WATER_DENSITY * float(self.wetted.volume)
-
-    @property
-    def metacentre(self) -> float:
-        """Height of the transverse metacentre above the waterline."""
-        return float(self.stiffness(0)[3, 3]) / (self.mass * GRAVITY)
-
-    def stiffness(self, height: float) -> Array:
-        """The 6 by 6 restoring matrix, about a centre of gravity at `height` above the waterline.
-
-        It sums pressure over the panels just as the wave forces do. The panels' error then cancels, and roll
-        tends to the slope of a long wave even where the metacentric height is small.
-        """
-        centres, normals = self.wetted.faces_centers, self.wetted.faces_normals
-        arms = np.cross(centres - (0, 0, height), normals)
-        pushes = np.vstack([normals[:, 2], arms.T]) * self.wetted.faces_areas
-        rises = np.column_stack([np.ones(len(centres)), centres[:, 1], -centres[:, 0]])
-        matrix = np.zeros((6, 6))
-        matrix[2:, 2:5] = -WATER_DENSITY * GRAVITY * pushes @ rises
-        return matrix
+    def surface(self) -> Surface:
+        """In the order that the solver has the panels, which for a mirrored mesh is not that of the merged one."""
+        merged = self.wetted.merged()
+        panels = merged.vertices[merged.faces]
+        return Surface.of(panels[KDTree(Surface.of(panels).centres).query(self.wetted.faces_centers)[1]])
 
 
 def make_hull(capytaine: ModuleType, panels: Array, *, mirrored: list[int]) -> Hull:

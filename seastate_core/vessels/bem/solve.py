@@ -1,29 +1,31 @@
 """A vessel's table of responses, from Capytaine."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import xarray as xr
 
 from seastate_core.errors import InputError
 from seastate_core.observer import SILENT, Observer
-from seastate_core.quantities import ALL_MOTIONS
-from seastate_core.vessels.bem.hull import Hull
-from seastate_core.vessels.bem.loading import Loading, load_hull
+from seastate_core.quantities import ALL_MOTIONS, THEORY_FROUDE
+from seastate_core.vessels.bem.hull import make_hull
 from seastate_core.vessels.bem.mesh_file import hull_from_file
-from seastate_core.vessels.bem.stand_in import stand_in_hull
 from seastate_core.vessels.bem.water import Water, quiet_capytaine
-from seastate_core.vessels.tables.motion_equation import table_from_dataset
-from seastate_core.vessels.tables.table import ResponseTable
+from seastate_core.vessels.hulls.loading import load_hull
+from seastate_core.vessels.hulls.stand_in import LEAST_DEPTH, StandIn
+from seastate_core.vessels.tables.table import ResponseTable, make_table
 from seastate_core.vessels.vessel import Vessel
+from seastate_kernels.constants import GRAVITY
 
 _STEPS = 80
 _LARGE_SHIP = 150
 _ROUND_STEPS = (1, 2, 2.5, 5, 10)
 _HEADING_STEP = 10
+_SPEEDS = 7
+# The flow changes slowly with frequency, even where the motions resonate, so it is solved at fewer than the table has.
+_SOLVED = 48
 
 
 def default_frequencies(
@@ -52,32 +54,26 @@ def default_frequencies(
 
 
 def solve_table(
-    vessel: Vessel,
-    *,
-    mesh: Path | None = None,
-    depth: float | None = None,
-    omega: Sequence[float] | None = None,
-    observer: Observer = SILENT,
+    vessel: Vessel, *, mesh: Path | None = None, depth: float | None = None, observer: Observer = SILENT
 ) -> ResponseTable:
-    """Six coupled motions of the centre of gravity at zero speed, with viscous damping in roll.
+    """Six coupled motions of the centre of gravity, from rest to a Froude number of 0.3, with viscous damping in roll.
 
     Without a `mesh` (in metres, bow towards +x, waterline at z = 0), the hull is a stand-in made from the main
-    dimensions. `depth` is in metres, None for deep water. `omega`, in rad/s, defaults to frequencies that
-    suit the vessel's size and resolve its roll.
+    dimensions. `depth` is in metres, None for deep water.
     """
     if vessel.follows_surface or not (vessel.length and vessel.breadth and vessel.draught):
         raise InputError(
             f"{vessel.name}: has no hull to solve. Give length, breadth, draught, mass, and gm or roll_period."
         )
-    if omega is not None and (len(set(omega)) < 2 or not all(0 < each < math.inf for each in omega)):
-        raise InputError(f"{vessel.name}: give at least two frequencies, each above zero, in rad/s.")
     place = mesh or vessel.name
-    roll_damping = vessel.hull.roll_damping
 
     with quiet_capytaine() as capytaine:
-        hull = hull_from_file(capytaine, mesh, vessel, observer) if mesh else stand_in_hull(capytaine, vessel)
+        if mesh:
+            hull = hull_from_file(capytaine, mesh, vessel, observer)
+        else:
+            hull = make_hull(capytaine, StandIn.of(vessel).panels(), mirrored=[0, 1])
         depth = math.inf if depth is None else depth
-        if not depth >= 1.05 * hull.draught:
+        if not depth >= LEAST_DEPTH * hull.draught:
             raise InputError(
                 f"{place}: a depth of {depth:g} m leaves too little water under a draught of "
                 f"{hull.draught:.3g} m. Give a depth at least 5% above the draught."
@@ -85,61 +81,27 @@ def solve_table(
         # Capytaine tabulates its Green function the first time that it runs on a machine.
         observer.progress("Preparing Capytaine", 0, 1)
         water = Water(capytaine, hull, depth=depth, place=place)
-        loading, roll_frequency = load_hull(vessel, hull, water, observer)
         observer.progress("Preparing Capytaine", 1, 1)
+        lowest = max(water.lowest, water.highest / 50)
+        flow = water.hydrodynamics(np.linspace(lowest, water.highest, _SOLVED).tolist(), observer)
 
-        if omega is None:
-            omega = default_frequencies(
-                length=vessel.length,
-                lowest=water.lowest,
-                highest=water.highest,
-                roll_frequency=roll_frequency,
-                roll_damping=roll_damping,
-            )
-        else:
-            _check_band(omega, water, place, observer)
-        dataset = _coefficients(hull, water, loading, sorted(set(omega)), observer)
-
-    return table_from_dataset(
-        dataset.assign(water_depth=depth, draught=hull.draught),
-        roll_damping=roll_damping,
-        place=place,
-        roll_frequency=roll_frequency,
-        length=vessel.length,
-        breadth=vessel.breadth,
-    )
-
-
-def _check_band(omega: Sequence[float], water: Water, place: object, observer: Observer) -> None:
-    if min(omega) < water.lowest:
-        raise InputError(
-            f"{place}: at this depth Capytaine cannot solve {min(omega):g} rad/s. "
-            f"Give frequencies above {water.lowest:.3g} rad/s."
-        )
-    if max(omega) > water.highest:
-        observer.note(f"{place}: the panels are too large to be accurate above {water.highest:.3g} rad/s.")
-
-
-def _coefficients(hull: Hull, water: Water, loading: Loading, omega: list[float], observer: Observer) -> xr.Dataset:
-    """A dataset laid out as Capytaine's are, about the centre of gravity."""
+    loading = load_hull(vessel, flow, observer)
+    roll_period = loading.roll_resonance(flow).period
+    frequencies = np.array(default_frequencies(
+        length=vessel.length, lowest=water.lowest, highest=water.highest, roll_frequency=math.tau / roll_period,
+        roll_damping=loading.roll_damping,
+    ))  # fmt: skip
     headings = np.radians(np.arange(0, 181 if hull.sides_alike else 360, _HEADING_STEP))
-    lever = loading.lever
-    added_mass, damping, force = [], [], []
-    for done, frequency in enumerate(omega, start=1):
-        in_phase, in_quadrature = water.radiation(frequency)
-        added_mass.append(lever.T @ in_phase @ lever)
-        damping.append(lever.T @ in_quadrature @ lever)
-        force.append(water.excitation(frequency, headings) @ lever)
-        observer.progress("Solving the hull", done, len(omega))
-
-    dofs = ("influenced_dof", "radiating_dof")
-    return xr.Dataset(
-        {
-            "added_mass": (("omega", *dofs), added_mass),
-            "radiation_damping": (("omega", *dofs), damping),
-            "excitation_force": (("omega", "wave_direction", "influenced_dof"), force),
-            "inertia_matrix": (dofs, loading.inertia),
-            "hydrostatic_stiffness": (dofs, hull.stiffness(loading.height)),
-        },
-        coords={"omega": omega, "wave_direction": headings, **{dim: list(ALL_MOTIONS) for dim in dofs}},
-    )
+    speeds = np.linspace(0, 0 if vessel.moored else THEORY_FROUDE * math.sqrt(GRAVITY * vessel.length), _SPEEDS)
+    speeds = np.unique(speeds.round(3))
+    values = np.array([loading.motions(flow, frequencies, headings, speed).swapaxes(0, 1) for speed in speeds])
+    if hull.sides_alike:
+        # In following and head seas, its sway, roll and yaw are only rounding.
+        values[:, [0, -1], :, 1::2] = 0
+    # A stand-in takes the table on to higher speeds, unless it would have one hull where the mesh has two.
+    has_two_hulls = np.abs(flow.hull.centres[:, 1]).min() > 0.1 * vessel.breadth
+    return make_table(
+        speed=speeds, wave_heading=headings, omega=frequencies, motions=ALL_MOTIONS, values=values, place=place,
+        length=vessel.length, breadth=vessel.breadth, draught=hull.draught, depth=flow.depth,
+        beyond_last_speed=bool(vessel.hulls == 2 or not has_two_hulls),
+    )  # fmt: skip

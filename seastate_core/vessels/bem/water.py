@@ -1,18 +1,21 @@
-"""The water's forces on a hull, one frequency at a time."""
+"""The flow round a hull, from Capytaine."""
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from types import ModuleType
-from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 
+from seastate_core.compute.parallel import spans
 from seastate_core.errors import InputError
 from seastate_core.extras import quiet, require
+from seastate_core.observer import SILENT, Observer
 from seastate_core.vessels.bem.hull import Hull
+from seastate_core.vessels.hulls.hydrodynamics import Hydrodynamics
+from seastate_core.vessels.tables.refining import subdivided
 from seastate_core.vessels.vessel import WATER_DENSITY
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
@@ -23,6 +26,7 @@ _RADII_PER_WAVELENGTH = 10
 _SHALLOWEST = 0.15
 # Wavenumber times clearance under the keel: beyond it the bed has no effect, and deep water solves faster.
 _DEEP = 4
+_PANELS_AT_ONCE = 200
 
 
 @contextmanager
@@ -60,41 +64,51 @@ def cache_errors() -> Iterator[None]:
 
 
 class Water:
-    """Capytaine's solver for one hull. Forces and rotations are about the hull's origin, with exp(−iωt)."""
+    """Capytaine's solver for one hull."""
 
     def __init__(self, capytaine: ModuleType, hull: Hull, *, depth: float, place: object) -> None:
         self._capytaine, self._depth, self._place = capytaine, depth, place
-        self._clearance = depth - hull.draught
-        dofs = capytaine.rigid_body_dofs(rotation_center=(0, 0, 0))
-        self._body = capytaine.FloatingBody(hull.wetted, dofs, lid_mesh=hull.lid)
+        self._surface, self._draught = hull.surface, hull.draught
+        self._body = capytaine.FloatingBody(hull.wetted, lid_mesh=hull.lid)
+        chunks = spans(0, len(self._surface.areas), _PANELS_AT_ONCE)
+        slopes = sum(self._surface.slope_pushes(slice(each.start, each.stop)) for each in chunks)
+        # By reciprocity, the weights of an integral of any potential are the velocities whose potential gives it.
+        self._velocities = np.vstack([self._surface.pushes, slopes]) / self._surface.areas
         with cache_errors():
             self._solver = capytaine.BEMSolver()
         # The band of frequencies, in rad/s, that the depth allows and the panels resolve.
         self.lowest = self._frequency(_SHALLOWEST / depth) if math.isfinite(depth) else 0.0
         self.highest = self._frequency(math.tau / (_RADII_PER_WAVELENGTH * hull.wetted.faces_radiuses.max()))
 
-    def radiation(self, omega: float) -> tuple[Array, Array]:
-        """Added mass and damping, each on (force, motion)."""
-        forget_matrices()
-        results = [self._solve(self._capytaine.RadiationProblem, omega, radiating_dof=dof) for dof in self._body.dofs]
-        return (
-            np.transpose([list(result.added_mass.values()) for result in results]),
-            np.transpose([list(result.radiation_damping.values()) for result in results]),
-        )
-
-    def excitation(self, omega: float, headings: Array) -> Array:
-        """The complex force of a wave of unit amplitude, on (heading, force)."""
-        results = [self._solve(self._capytaine.DiffractionProblem, omega, wave_direction=h) for h in headings]
-        return np.array([[row["Froude_Krylov_force"] + row["diffraction_force"] for row in r.records] for r in results])
+    def hydrodynamics(self, omega: Sequence[float], observer: Observer = SILENT) -> Hydrodynamics:
+        """From the flow at two or more ascending frequencies."""
+        potentials = []
+        for frequency in omega:
+            forget_matrices()
+            # Capytaine's time factor is exp(−iωt).
+            potentials.append(
+                [self._potential(frequency, each).conj() * self._surface.areas for each in self._velocities]
+            )
+            observer.progress("Solving the hull", len(potentials), len(omega))
+        fine, between = subdivided(np.array(omega), np.array(potentials, np.complex64), np.full(len(omega) - 1, 3))
+        return Hydrodynamics(
+            hull=self._surface, omega=fine, potentials=between,
+            draught=self._draught, depth=self._depth if math.isfinite(self._depth) else None,
+        )  # fmt: skip
 
     def _frequency(self, wavenumber: float) -> float:
         return math.sqrt(GRAVITY * wavenumber * math.tanh(wavenumber * self._depth))
 
-    def _solve(self, kind: Any, omega: float, **case: object) -> Any:
-        depth = math.inf if omega**2 / GRAVITY * self._clearance > _DEEP else self._depth
-        problem = kind(body=self._body, omega=omega, water_depth=depth, rho=WATER_DENSITY, g=GRAVITY, **case)
+    def _potential(self, omega: float, velocity: Array) -> Array:
+        """On the wetted panels, where the water has this normal `velocity`."""
+        depth = math.inf if omega**2 / GRAVITY * (self._depth - self._draught) > _DEEP else self._depth
+        condition = np.zeros(len(wetted := self._body.hull_mask), complex)
+        condition[wetted] = velocity
+        problem = self._capytaine.bem.problems_and_results.LinearPotentialFlowProblem(
+            body=self._body, omega=omega, water_depth=depth, rho=WATER_DENSITY, g=GRAVITY, boundary_condition=condition
+        )
         try:
-            return self._solver.solve(problem, keep_details=False, _check_wavelength=False)
+            return np.asarray(self._solver.solve(problem, _check_wavelength=False).potential[wetted], np.complex64)
         except self._capytaine.green_functions.abstract_green_function.GreenFunctionEvaluationError:
             raise InputError(
                 f"{self._place}: Capytaine finds no solution at {omega:.4g} rad/s. "

@@ -45,6 +45,7 @@ _UNITS = {
     "rotation_unit": {"deg m": "deg/m", "rad m": "rad/m", "deg deg": "slope", "rad rad": "slope"},
     "translation": {"m m": "", "ft ft": ""},
 }
+_FLAGS = ("lacks_roll_damping", "beyond_last_speed")
 _DIGITS = 6
 
 
@@ -150,7 +151,7 @@ def read_plain(sheet: Sheet, columns: Columns, options: TableOptions) -> Respons
         frequency=frequency,
         motions=motions,
         values=values,
-        **declared.model_dump(include={"length", "breadth", "draught", "lacks_roll_damping"}),
+        **declared.model_dump(include={"length", "breadth", "draught", *_FLAGS}),
     )
 
 
@@ -180,7 +181,7 @@ def write_plain(table: ResponseTable, path: Path, comments: Iterable[str] = ()) 
         "format_version": FORMAT_VERSION,
         **STANDARD.model_dump(exclude_none=True, exclude={"phase_unit"}),
         **{key: f"{size:.{_DIGITS}g}" for key, size in sizes.items() if size is not None},
-        **({"lacks_roll_damping": "true"} if table.lacks_roll_damping else {}),
+        **{key: "true" for key in _FLAGS if getattr(table, key)},
         "rows": len(numbers),
     }
     titles = [f"{motion}_{part}" for motion in table.motions for part in ("real", "imag")]

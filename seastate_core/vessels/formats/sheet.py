@@ -27,6 +27,7 @@ class Declarations(TableOptions):
     breadth: Positive | None = None
     draught: Positive | None = None
     lacks_roll_damping: bool = False
+    beyond_last_speed: bool = False
     rows: int | None = None
 
 

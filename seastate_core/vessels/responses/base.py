@@ -1,4 +1,4 @@
-"""The one interface behind which the closed form and tables give motions in waves."""
+"""The one interface behind which a solved hull, a table and the closed form give motions in waves."""
 
 import math
 from abc import ABC, abstractmethod
@@ -47,6 +47,7 @@ class Encounter:
     shortening: Array
     omega_e: Array
     speed: Array
+    depth: float | None
     hulls: Array
     on: Backend
 
@@ -65,8 +66,6 @@ class Response(ABC):
 
     uncertainty: Uncertainty
     motions: tuple[str, ...] = MOTIONS
-    # The motions that it is known to give too small, so that they must not be forecast.
-    too_small: tuple[str, ...] = ()
     speeds = (0.0, math.inf)
     # The depth that it was computed for, and the highest wave frequency that it can vouch for.
     depth: float | None = None
@@ -88,7 +87,7 @@ class Response(ABC):
         """Refuse conditions that the response does not cover."""
         name = self.vessel.name
         if missing := [motion for motion in motions if motion not in self.motions]:
-            mend = "" if self.vessel.response.file else " `seastate.solve` gives all six."
+            mend = ' The default model, "solved", has all six.' if self.vessel.is_closed_form else ""
             raise InputError(f"{name}: has no {', '.join(missing)}, only {', '.join(self.motions)}.{mend}")
         if depth is not None and depth <= self.hull.draught:
             raise InputError(f"{name}: is aground in a depth of {depth:g} m.")
@@ -113,7 +112,7 @@ class Response(ABC):
         # A tilted sensor feels yaw as well.
         computed = 6 if self._mounting is not None and self._mounting[:3, 3:].any() else rows
         motions = on.empty((computed, len(omega_e)), np.complex64)
-        self._fill(Encounter(waves, ratio, omega_e, speed, hulls, on), motions)
+        self._fill(Encounter(waves, ratio, omega_e, speed, depth, hulls, on), motions)
         if errors is not None:
             on[responses.apply_model_error](hulls, errors, waves.starts, waves.omega, waves.cos_heading, motions)
         if (quadratic := self.vessel.quadratic_roll_damping) and not linear:
@@ -136,8 +135,11 @@ class Response(ABC):
             rows=rows,
             linear=True,
         )
-        return {name: motions[ROWS.index(name)].reshape(shape) for name in self.motions_at(speed)}
+        return {name: motions[ROWS.index(name)].reshape(shape) for name in self.motions}
 
-    def motions_at(self, speed: float) -> tuple[str, ...]:
-        """The motions that it has at `speed`."""
-        return self.motions
+    def coarseness(self, omega: Array, speed: float, wave_heading: Array | None = None) -> Array:
+        """The relative error to expect at each wave frequency, from interpolating between rows that lie far apart.
+
+        It is for waves from any direction, unless they come only from each `wave_heading`.
+        """
+        return np.zeros(len(omega))

@@ -1,4 +1,4 @@
-"""Responses from the main dimensions alone."""
+"""The closed-form response of a box, and that of a buoy."""
 
 import math
 
@@ -54,7 +54,7 @@ class ClosedForm(Response):
         if self.hull.effective_breadth > WIDEST * self.hull.draught:
             raise InputError(
                 f"{self.vessel.name}: is too wide and shallow for the closed form, whose heave would be far too "
-                "large. Make a table with `seastate.solve`."
+                'large. Set model = "solved" in its file.'
             )
 
     def draw(self, seed: int, records: range, *, perturb: bool) -> tuple[Array, Array | None]:

@@ -13,6 +13,7 @@ from seastate_core.storage.outputs import PathLike
 from seastate_core.vessels.formats.registry import read_table
 from seastate_core.vessels.responses.base import Response
 from seastate_core.vessels.responses.closed_form import ClosedForm
+from seastate_core.vessels.responses.solved import Solved
 from seastate_core.vessels.responses.tabulated import Tabulated
 from seastate_core.vessels.vessel import Vessel, load_vessel
 from seastate_kernels.jit import Array
@@ -27,7 +28,7 @@ _PER_METRE = {name: Quantity(f"{QUANTITIES[name].units}/m", QUANTITIES[name].lon
 @lru_cache(maxsize=8)
 def response_of(vessel: Vessel) -> Response:
     if vessel.response.file is None:
-        return ClosedForm(vessel)
+        return ClosedForm(vessel) if vessel.is_closed_form or vessel.follows_surface else Solved(vessel)
     return Tabulated(vessel, read_table(vessel.response.file.path, vessel.response, roll_damping=vessel.roll_damping))
 
 

@@ -1,42 +1,37 @@
-"""Responses from a solver's table, and what it implies beyond its own frequencies."""
+"""Responses from a solver's table."""
 
 import math
+from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import MOTIONS, ROWS
-from seastate_core.vessels.responses.base import Encounter, Response, Uncertainty
+from seastate_core.vessels.responses.base import Encounter, Uncertainty
+from seastate_core.vessels.responses.gridded import Grid, Gridded, box_of, heaving, impedances
+from seastate_core.vessels.responses.solved import Solved, grid_speeds
+from seastate_core.vessels.tables.headings import WIDEST_GAP, HeadingFill
 from seastate_core.vessels.tables.long_waves import wave_number
+from seastate_core.vessels.tables.refining import frequency_error, heading_gaps
+from seastate_core.vessels.tables.resonances import Oscillator, across_speeds, at_peak
 from seastate_core.vessels.tables.table import ResponseTable
-from seastate_core.vessels.vessel import Hull, Vessel, usual_waterplane
-from seastate_kernels import responses, tables
+from seastate_core.vessels.vessel import Hull, Mounting, ResponseSource, Vessel
 from seastate_kernels.jit import Array
 
-_BELOW = np.geomspace(0.01, 1, 40)[:-1]
-_ABOVE = np.geomspace(1, 100, 80)[1:]
 # A motion has died away when it is under this share of its largest value.
 _FAINT = 0.25
 _USUAL_BLOCK_COEFFICIENT = 0.7
 # Half the length of a wave of 20 s.
 _DEEP = 300.0
-
-
-def extend(table: ResponseTable, draught: float) -> tuple[Array, Array]:
-    """The table's frequencies and values, with more of each at both ends.
-
-    In longer waves heave tends to 1 and rotations follow the slope. In shorter ones inertia rules and the
-    forces cancel along the hull, so motions fall as ω⁻⁴, and also as the pressure does at half the draught.
-    """
-    below, above = table.omega[0] * _BELOW, table.omega[-1] * _ABOVE
-    k_first, k_last = wave_number(table.omega[[0, -1]], table.depth)
-    slopes, first = (wave_number(below, table.depth) / k_first)[:, None], table.values[:, :, :1]
-    limits = np.where(np.isin(table.motions, ("surge", "sway")), first, np.array(table.motions) == "heave")
-    decay = _ABOVE**-4 * np.exp(-(wave_number(above, table.depth) - k_last) * draught / 2)
-    values = [limits + (first - limits) * slopes, table.values, table.values[:, :, -1:] * decay[:, None]]
-    # Values too small for float32 would make every product with them slow.
-    joined = np.concatenate(values, axis=2)
-    return np.concatenate([below, table.omega, above]), np.where(np.abs(joined) < 1e-15, 0, joined)
+# Heave or pitch with less damping than this resonates as a platform does, and not as a ship's box.
+_SHARP = 0.08
+# A roll period within this share of the table's is the table's. One from `gm` is less sure, as the gyradius is.
+_SAME_PERIOD, _SAME_STABILITY = 0.03, 0.12
+# Midway between two speeds, the error is about this share of the square of the forces' relative change.
+_CURVATURE = 0.25
+# A table whose forces are within this share of the stand-in's is of such a hull.
+_ALIKE = 0.07
 
 
 def has_died_away(table: ResponseTable) -> bool:
@@ -44,23 +39,6 @@ def has_died_away(table: ResponseTable) -> bool:
     kept = np.isin(table.motions, ("heave", "roll", "pitch"))
     sizes = np.sqrt(np.mean(np.abs(table.values[0][..., kept]) ** 2, axis=0))
     return bool((sizes[-1] <= _FAINT * sizes.max(axis=0)).all())
-
-
-def roll_resonance(table: ResponseTable) -> tuple[float, float] | None:
-    """The period and damping ratio of the oscillator that passes through the peak of roll in beam seas."""
-    if "roll" not in table.motions:
-        return None
-    beam = np.abs(table.wave_heading - math.pi / 2).argmin()
-    gain = np.abs(table.values[0, beam, :, table.motions.index("roll")]) / wave_number(table.omega, table.depth)
-    peak = int(gain.argmax())
-    if not 0 < peak < len(gain) - 1:
-        return None
-    # For an oscillator, 1/gain² is a parabola in ω².
-    near = slice(peak - 1, peak + 2)
-    c, b, a = np.polyfit(table.omega[near] ** 2, np.maximum(gain[near], 1e-9) ** -2.0, 2)
-    if a <= 0 or c <= 0:
-        return math.tau / float(table.omega[peak]), 0.05
-    return math.tau * (c / a) ** 0.25, math.sqrt(max(b / math.sqrt(a * c) + 2, 4 * 0.02**2) / 4)
 
 
 def wavelength_felt(table: ResponseTable) -> float:
@@ -72,39 +50,170 @@ def wavelength_felt(table: ResponseTable) -> float:
     return float(math.tau / wave_number(felt[-1:], None)[0])
 
 
-class Tabulated(Response):
-    """A table made at rest serves under way too, if the hull's breadth and draught are known."""
+def _oscillator(table: ResponseTable, motion: str, of_box: Oscillator) -> Oscillator:
+    if motion not in table.motions:
+        return Oscillator()
+    peak, has_speeds = at_peak(table, motion), len(table.speed) > 1
+    if peak and (motion == "roll" or peak.damping < _SHARP):
+        return (has_speeds and motion == "roll" and across_speeds(table, motion, peak)) or peak
+    return (has_speeds and across_speeds(table, motion)) or (Oscillator() if motion == "roll" else of_box)
+
+
+class Tabulated(Gridded):
+    """A table made at rest serves under way too, if the hull's breadth and draught are known.
+
+    Its forces then change with speed as those of a stand-in hull do.
+    """
 
     uncertainty = Uncertainty(hull=(0, 0, 0, 0.03, 0.3), error=0.15)
 
     def __init__(self, vessel: Vessel, table: ResponseTable) -> None:
         self.table, self.motions, self.depth = table, table.motions, table.depth
-        length, breadth = vessel.length or table.length, vessel.breadth or table.breadth
-        draught, resonance = vessel.draught or table.draught, roll_resonance(table)
-        if vessel.quadratic_roll_damping and not resonance:
-            raise InputError(f"{vessel.name}: quadratic_roll_damping needs a roll resonance, and the table has none.")
-        # The box that heaves at the hull's own frequency has its waterplane area and its displacement.
-        fullness = vessel.fullness or _USUAL_BLOCK_COEFFICIENT
-        waterplane = vessel.waterplane_coefficient or usual_waterplane(fullness)
-        box = (waterplane * (breadth or 0), fullness / waterplane * (draught or 0))
-        super().__init__(vessel, Hull(length or wavelength_felt(table), *box, *(resonance or (0, 0))))
+        length = vessel.length or table.length or wavelength_felt(table)
+        self._breadth, self._draught = vessel.breadth or table.breadth or 0, vessel.draught or table.draught or 0
+        has_shape, self._block = bool(self._breadth and self._draught), vessel.fullness or _USUAL_BLOCK_COEFFICIENT
+        box = box_of(
+            breadth=vessel.hull_breadth or self._breadth, draught=self._draught, block=self._block,
+            waterplane=vessel.waterplane_coefficient,
+        )  # fmt: skip
+        self._of_box = Oscillator(*map(float, heaving(*box))) if has_shape else Oscillator()
+        heave, roll, pitch = (_oscillator(table, motion, self._of_box) for motion in MOTIONS)
+        self.oscillators = heave, roll, pitch, Oscillator()
+        super().__init__(vessel, Hull(length, *box, self._roll_period(vessel), roll.damping))
 
         self.at_rest = not table.speed.any()
-        if not (self.at_rest and breadth and draught):
-            self.speeds = (float(table.speed[0]), float(table.speed[-1]))
+        self.is_carried = has_shape and (self.at_rest or table.beyond_last_speed)
+        self.speeds = (float(table.speed[0]), math.inf if self.is_carried else float(table.speed[-1]))
         self.highest = math.inf if has_died_away(table) else float(table.omega[-1])
-        omega, values = extend(table, draught or 0)
-        rows = np.zeros((*values.shape[:3], 6), np.complex64)
-        rows[..., [ROWS.index(motion) for motion in table.motions]] = values
-        # The kernel wants an interval round every speed and heading.
-        self._values = np.pad(np.pad(rows, ((0, 0), (1, 1), (0, 0), (0, 0)), "wrap"), ((0, 1), *[(0, 0)] * 3), "edge")
-        headings = [table.wave_heading[-1] - math.tau, *table.wave_heading, table.wave_heading[0] + math.tau]
-        speeds = np.append(table.speed, table.speed[-1] + 1 if not self.at_rest else math.inf)
-        self._axes = (speeds.astype(float), np.array(headings, np.float32), omega.astype(np.float32))
+        beyond = grid_speeds(length, vessel.hulls) if self.is_carried else np.empty(0)
+        self._speeds = np.append(table.speed, beyond[beyond > 1.01 * table.speed[-1]])
 
-    def motions_at(self, speed: float) -> tuple[str, ...]:
-        # Surge, sway and yaw have no restoring force, so nothing as simple carries them to another frequency.
-        return tuple(name for name in self.motions if name in MOTIONS or not (self.at_rest and speed))
+    def _roll_period(self, vessel: Vessel) -> float:
+        """The table's own, unless the vessel has another."""
+        name, period = vessel.name, self.oscillators[1].period
+        if not period and (vessel.quadratic_roll_damping or (vessel.roll_period and "roll" in self.motions)):
+            key = "quadratic_roll_damping" if vessel.quadratic_roll_damping else "roll_period"
+            raise InputError(f"{name}: {key} needs a roll resonance, and the table has none. Leave it out.")
+        if vessel.roll_period and abs(vessel.roll_period / (period or math.inf) - 1) > _SAME_PERIOD:
+            return vessel.roll_period
+        return period
+
+    def _check_stability(self) -> None:
+        """A table does not say how its roll would change with GM, so a `gm` must be the one that it was made for."""
+        vessel, period = self.vessel, self.oscillators[1].period
+        if not vessel.gm or vessel.roll_period or "roll" not in self.motions:
+            return
+        if period and self._breadth and self._draught:
+            implied = self._stand_in_with(gm=vessel.gm).hull.roll_period
+            if abs(implied / period - 1) < _SAME_STABILITY:
+                return
+        own = f", whose roll period is {period:.3g} s" if period else ""
+        raise InputError(f"{vessel.name}: gm cannot change a table{own}. Give roll_period to change that, or drop gm.")
+
+    def _stand_in_with(self, *, gm: float | None = None, roll_period: float | None = None) -> Solved:
+        sizes = {"length": max(self.length, self._breadth), "breadth": self._breadth, "draught": self._draught}
+        waterplane = self.vessel.waterplane_coefficient
+        shape = {
+            "block_coefficient": self._block,
+            "waterplane_coefficient": waterplane and max(waterplane, self._block),
+        }
+        rest = {"gm": gm, "roll_period": roll_period, "kg": None, "response": ResponseSource(), "sensor": Mounting()}
+        return Solved(self.vessel.model_copy(update=sizes | shape | rest))
+
+    @cached_property
+    def _stand_in(self) -> Solved:
+        """With the table's roll period, if such a hull can have it."""
+        with suppress(InputError):
+            if period := self.oscillators[1].period:
+                return self._stand_in_with(roll_period=period)
+        return self._stand_in_with(gm=self._breadth / 10)
+
+    def _stand_in_forces(self, wave_heading: Array, speed: float) -> Array:
+        table, (heave, roll, pitch, none) = self.table, self.oscillators
+        # A platform's own resonance is nothing like the stand-in's.
+        heave, pitch = (each if each.damping >= _SHARP else self._of_box for each in (heave, pitch))
+        waves = (table.omega, wave_heading, speed, table.depth)
+        forces = self._stand_in.solve(*waves) * impedances(
+            [heave, Oscillator(*self._stand_in.hull[3:]), pitch, none], *waves
+        )
+        kept = [name in self.motions and (name != "roll" or roll.period > 0) for name in ROWS]
+        return np.asarray(forces * kept * (table.omega <= self._stand_in.omega[-1])[:, None, None])
+
+    @cached_property
+    def _carrying(self) -> tuple[Array, Array]:
+        """The stand-in's forces at the table's last speed, and the share of their change that each motion takes.
+
+        That is all of it where the two agree. Otherwise it is half: strip theory has less change than a panel method.
+        """
+        table, speed = self.table, float(self.table.speed[-1])
+        own, theirs = self._given_forces(len(table.speed) - 1), self._stand_in_forces(table.wave_heading, speed)
+        longer = wave_number(table.omega, table.depth) * self.length < 2 * math.tau
+        misfit = np.linalg.norm((own - theirs)[longer], axis=(0, 1)) / (
+            np.linalg.norm(own[longer], axis=(0, 1)) + 1e-30
+        )
+        return self._stand_in_forces(self._wave_heading, speed), (1 + np.exp(-((misfit / _ALIKE) ** 4))) / 2
+
+    def _given_forces(self, row: int) -> Array:
+        """At the table's own headings, and one of its speeds."""
+        table = self.table
+        motions = np.zeros((len(table.omega), len(table.wave_heading), 6), complex)
+        motions[..., [ROWS.index(name) for name in table.motions]] = table.values[row].swapaxes(0, 1)
+        waves = (table.omega, table.wave_heading, table.speed[row], table.depth)
+        return np.asarray(motions * impedances(self.oscillators, *waves))
+
+    @cached_property
+    def _between(self) -> HeadingFill | None:
+        table = self.table
+        if heading_gaps(table.wave_heading).max() < WIDEST_GAP:
+            return None
+        k = wave_number(table.omega, table.depth)
+        return HeadingFill(self._given_forces(0), wave_heading=table.wave_heading, wave_numbers=k, length=self.length)
+
+    @property
+    def _wave_heading(self) -> Array:
+        return (self._between or self.table).wave_heading
+
+    def _forces(self, index: int) -> Array:
+        forces = self._given_forces(row := min(index, len(self.table.speed) - 1))
+        forces = self._between(forces) if self._between else forces
+        if row == index:
+            return forces
+        before, shares = self._carrying
+        return np.asarray(
+            forces + shares * (self._stand_in_forces(self._wave_heading, float(self._speeds[index])) - before)
+        )
+
+    @cached_property
+    def _own_grid(self) -> Grid:
+        return Grid(
+            self._forces, speeds=self._speeds, omega=self.table.omega, wave_heading=self._wave_heading,
+            draught=self._draught, depth=self.depth,
+        )  # fmt: skip
+
+    def _grid(self, depth: float | None) -> Grid:
+        return self._own_grid
+
+    def _tuning(self, met: Encounter) -> Array:
+        tuning = np.tile(np.array(self.oscillators)[:, :2], (len(met.speed), 1, 1))
+        tuning[:, 1] = met.hulls[:, 3:]
+        tuning[:, 1, 1] += self.oscillators[1].growth * met.speed
+        return tuning
+
+    def coarseness(self, omega: Array, speed: float, wave_heading: Array | None = None) -> Array:
+        table = self.table
+        place = float(np.interp(speed, table.speed, np.arange(len(table.speed))))
+        slower, faster = (self._given_forces(row)[..., :3] for row in (math.floor(place), math.ceil(place)))
+        sizes = np.linalg.norm(slower, axis=1) + np.linalg.norm(faster, axis=1) + 1e-30
+        change = 2 * np.linalg.norm(faster - slower, axis=1) / sizes
+        on_rows = (
+            wave_heading is not None and (np.cos(wave_heading[..., None] - table.wave_heading).max(-1) > 0.9999).all()
+        )
+        errors = (
+            self._between.error if self._between and not on_rows else np.zeros(len(table.omega)),
+            frequency_error(table.omega, slower),
+            _CURVATURE * 4 * (place % 1) * (1 - place % 1) * (change**2).max(axis=1),
+        )
+        return np.asarray(np.interp(omega, table.omega, np.linalg.norm(errors, axis=0).clip(max=1), left=0))
 
     def check(self, *, speeds: tuple[float, float], depth: float | None, motions: tuple[str, ...]) -> None:
         super().check(speeds=speeds, depth=depth, motions=motions)
@@ -114,6 +223,7 @@ class Tabulated(Response):
                 f"{name}: the table has no viscous roll damping, so its roll is far too large at resonance. "
                 "Give a share of critical damping, as in `roll_damping=0.1`, or roll_damping in the vessel file."
             )
+        self._check_stability()
         if speeds[0] < slowest - 0.01 or speeds[1] > fastest + 0.01:
             if self.at_rest:
                 raise InputError(
@@ -121,19 +231,8 @@ class Tabulated(Response):
                     "file: use `seastate.new_vessel` with `raos`, `breadth` and `draught`."
                 )
             raise InputError(f"{name}: the table has speeds from {slowest:.3g} to {fastest:.3g} m/s. Keep within them.")
-        if lost := [motion for motion in motions if motion not in self.motions_at(speeds[1])]:
-            raise InputError(f"{name}: a table made at rest has no {', '.join(lost)} under way. Pass `speed=0`.")
         if depth is not None and not math.isclose(min(depth, _DEEP), min(self.depth or _DEEP, _DEEP), rel_tol=0.05):
             made = f"{self.depth:g} m" if self.depth else "deep water"
             raise InputError(
                 f"{name}: the table is for {made}, not {depth:g} m. Solve it at that depth, or drop the depth."
-            )
-
-    def _fill(self, met: Encounter, motions: Array) -> None:
-        on, waves = met.on, met.waves
-        table, scratch = (on.keep(self._values), *self._axes), on.empty(len(waves.omega))
-        on[tables.apply_table](*table, met.speed, waves.starts, *waves.arrays, scratch, motions)
-        if (self.at_rest and met.speed.any()) or (met.hulls != self.hull).any():
-            on[responses.retune](
-                np.array(self.hull), met.hulls, self.at_rest, waves.starts, waves.omega, met.omega_e, *motions[:3]
             )

@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS
+from seastate_core.vessels.tables.resonances import free_roll_inertia
 from seastate_core.vessels.tables.table import ResponseTable, make_table, require_size
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
@@ -157,17 +158,11 @@ def _with_dimensions(dataset: xr.Dataset, names: tuple[str, ...]) -> xr.Dataset:
 
 
 def table_from_dataset(
-    dataset: xr.Dataset,
-    *,
-    roll_damping: float | None,
-    place: object,
-    roll_frequency: float | None = None,
-    **particulars: Any,
+    dataset: xr.Dataset, *, roll_damping: float | None, place: object, **particulars: Any
 ) -> ResponseTable:
     """Solve the coupled equation of motion, for the motions of the centre of gravity.
 
-    `roll_damping` is a share of the critical damping at `roll_frequency`, the natural one in rad/s, which by
-    default is found from the dataset.
+    `roll_damping` is a share of the critical damping at the natural frequency in roll.
     """
     dataset = tidy(dataset, place)
     motions = tuple(str(name) for name in dataset.radiating_dof.values)
@@ -175,7 +170,7 @@ def table_from_dataset(
     damping = dataset.radiation_damping
     if roll_damping and "roll" in motions:
         stiffness = float(dataset.hydrostatic_stiffness.sel(dict.fromkeys(DOFS, "roll")))
-        natural = roll_frequency or _natural_roll_frequency(dataset, stiffness, motions, place)
+        natural = _natural_roll_frequency(dataset, stiffness, motions, place)
         in_roll = (dataset.influenced_dof == "roll") & (dataset.radiating_dof == "roll")
         damping = damping + in_roll * 2 * roll_damping * stiffness / natural
 
@@ -202,12 +197,6 @@ def table_from_dataset(
         lacks_roll_damping=roll_damping is None and "roll" in motions,
         **particulars,
     )
-
-
-def free_roll_inertia(inertia: Array, motions: tuple[str, ...] = ALL_MOTIONS) -> Array:
-    """The inertia in roll of a hull that is free to sway and yaw, from matrices on the last two axes."""
-    free = [motions.index(name) for name in ("roll", "sway", "yaw") if name in motions]
-    return np.asarray(1 / np.linalg.pinv(inertia[..., free, :][..., free])[..., 0, 0])
 
 
 def _encounter_frequency(dataset: xr.Dataset, place: object) -> xr.DataArray:

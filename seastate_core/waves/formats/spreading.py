@@ -80,7 +80,7 @@ def _from_nearest_band(values: Array, default: float) -> Array:
     below = np.maximum.accumulate(np.where(missing, -count, bands), axis=1)
     above = np.minimum.accumulate(np.where(missing, 2 * count, bands)[:, ::-1], axis=1)[:, ::-1]
     nearest = np.where(bands - below <= above - bands, below, above).clip(0, count - 1)
-    return np.nan_to_num(np.take_along_axis(values, nearest, axis=1), nan=default)
+    return np.asarray(np.nan_to_num(np.take_along_axis(values, nearest, axis=1), nan=default))
 
 
 def _polar(modulus: Array, degrees: Array) -> Array:

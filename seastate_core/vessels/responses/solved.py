@@ -1,0 +1,136 @@
+"""The response of a stand-in hull with a vessel's main dimensions, at any speed and depth."""
+
+import math
+from contextlib import suppress
+from functools import lru_cache, partial
+
+import numpy as np
+
+from seastate_core.errors import InputError
+from seastate_core.quantities import ALL_MOTIONS, FASTEST
+from seastate_core.vessels.hulls.hydrodynamics import Hydrodynamics
+from seastate_core.vessels.hulls.loading import Loading, load_hull
+from seastate_core.vessels.hulls.radiation import hydrodynamics_of
+from seastate_core.vessels.hulls.stand_in import LEAST_DEPTH, StandIn
+from seastate_core.vessels.responses.base import Encounter, Uncertainty
+from seastate_core.vessels.responses.gridded import TO_ROWS, Grid, Gridded, box_of, heaving, impedances
+from seastate_core.vessels.tables.refining import heading_matrix
+from seastate_core.vessels.tables.resonances import Oscillator
+from seastate_core.vessels.vessel import Hull, ResponseSource, Vessel
+from seastate_kernels.constants import GRAVITY
+from seastate_kernels.jit import Array
+
+_WAVE_HEADINGS = np.radians(np.arange(0, 360, 5))
+# Frequencies in units of √(g/L): the lowest, and the largest step for one hull and for two.
+_LOWEST, _STEPS = 0.05, (0.11, 0.08)
+_DEPTHS_KEPT = 4
+# Under way, potential flow can leave a mode of heave and pitch almost undamped. Lift does not, and grows with speed.
+_LEAST_DAMPING_PER_FROUDE = 0.1
+# The damping of oscillators that stand for no one resonance.
+_BROAD = 0.3
+
+
+def grid_speeds(length: float, hulls: int) -> Array:
+    """Close enough for linear interpolation of a grid's forces, and up to any speed that is taken."""
+    froude_numbers = np.append(np.linspace(0, 0.5, 10 * hulls + 1)[:-1], 0.5 * 1.25 ** np.arange(12))
+    speeds = froude_numbers * math.sqrt(GRAVITY * length)
+    return speeds[: np.searchsorted(speeds, FASTEST) + 1]
+
+
+class Solved(Gridded):
+    """The hull is solved once for each depth. Another `loading` of the same hull needs only its equation of motion."""
+
+    uncertainty = Uncertainty(hull=(0, 0.12, 0.1, 0.12, 0.6), error=0.45)
+    motions = ALL_MOTIONS
+
+    def __init__(self, vessel: Vessel, loading: Loading | None = None) -> None:
+        self.shape = shape = StandIn.of(vessel)
+        water = hydrodynamics_of(shape, None)
+        self.loading, self._is_loaded = loading or load_hull(vessel, water), loading is not None
+        self._roll = self.loading.roll_resonance(water)
+        box = box_of(
+            breadth=shape.breadth, draught=shape.draught, block=shape.block_coefficient,
+            waterplane=shape.waterplane_coefficient,
+        )  # fmt: skip
+        super().__init__(vessel, Hull(shape.length, *box, self._roll.period, self._roll.damping))
+        self._speeds = grid_speeds(shape.length, vessel.hulls)
+        self._grids: dict[float | None, Grid] = {}
+        self._modes: dict[tuple[float | None, int], list[Oscillator]] = {}
+
+        unit, omega = math.sqrt(GRAVITY / shape.length), [_LOWEST]
+        natural = math.tau / self._roll.period / unit
+        while unit * omega[-1] < water.highest:
+            # Sway and yaw share roll's resonance, and depth and speed move it a little.
+            from_roll = math.hypot(self._roll.damping * natural, omega[-1] - natural)
+            omega.append(omega[-1] + min(0.4 * omega[-1], 0.5 * from_roll, _STEPS[vessel.hulls - 1]))
+        self.omega = unit * np.array(omega)
+
+    def check(self, *, speeds: tuple[float, float], depth: float | None, motions: tuple[str, ...]) -> None:
+        super().check(speeds=speeds, depth=depth, motions=motions)
+        if depth is not None and depth < LEAST_DEPTH * self.shape.draught:
+            raise InputError(f"{self.vessel.name}: is aground, or nearly, in a depth of {depth:g} m.")
+
+    def _afloat(self, depth: float | None) -> tuple[Loading, Hydrodynamics]:
+        water = hydrodynamics_of(self.shape, depth)
+        if depth and not self._is_loaded:
+            # A measured roll period holds in the water that the vessel is in, if such a hull can have it there.
+            with suppress(InputError):
+                return load_hull(self.vessel, water), water
+        return self.loading, water
+
+    def solve(self, omega: Array, wave_heading: Array, speed: float, depth: float | None) -> Array:
+        """The motions of the centre of gravity on (omega, heading, `ROWS`), with no interpolation."""
+        loading, water = self._afloat(depth)
+        # Waves from port mirror those from starboard.
+        folded, image = np.unique(np.arccos(np.cos(wave_heading)).round(6), return_inverse=True)
+        motions = loading.motions(water, omega, folded, speed)[:, image]
+        motions[..., 1::2] *= np.sign(np.sin(wave_heading).round(6))[:, None]
+        return np.asarray(motions[..., TO_ROWS])
+
+    def _oscillators(self, depth: float | None, index: int) -> list[Oscillator]:
+        """At one of the grid's speeds."""
+        if (depth, index) not in self._modes:
+            loading, water = self._afloat(depth)
+            # The water between two hulls has more resonances than two oscillators can follow.
+            modes = None if self.shape.offset else loading.vertical_resonances(water, float(self._speeds[index]))
+            slower, faster = modes or [Oscillator(float(heaving(*self.hull[1:3])[0]), _BROAD)] * 2
+            self._modes[depth, index] = [slower, self._roll, slower, faster]
+        return self._modes[depth, index]
+
+    def _forces(self, depth: float | None, index: int) -> Array:
+        # At rest the encounter frequency does not change with the heading, and every other one is enough.
+        headings = _WAVE_HEADINGS[:: 1 if index else 2]
+        waves = (self.omega, headings, float(self._speeds[index]), depth)
+        return np.asarray(
+            heading_matrix(headings)[1] @ (self.solve(*waves) * impedances(self._oscillators(depth, index), *waves))
+        )
+
+    def _grid(self, depth: float | None) -> Grid:
+        if not (grid := self._grids.get(depth)):
+            grid = Grid(
+                partial(self._forces, depth), speeds=self._speeds, omega=self.omega, wave_heading=_WAVE_HEADINGS,
+                draught=self.shape.draught, depth=depth,
+            )  # fmt: skip
+            self._grids = dict([*self._grids.items(), (depth, grid)][-_DEPTHS_KEPT:])
+        return grid
+
+    def _tuning(self, met: Encounter) -> Array:
+        places = np.interp(met.speed, self._speeds, np.arange(len(self._speeds)))
+        rows = [
+            [self._oscillators(met.depth, bound(place)) for place in places.tolist()]
+            for bound in (math.floor, math.ceil)
+        ]
+        slower, faster = np.array(rows)[..., :2]
+        tuning = slower + (faster - slower) * (places % 1)[:, None, None]
+        least = _LEAST_DAMPING_PER_FROUDE * met.speed / math.sqrt(GRAVITY * self.length)
+        tuning[..., 1] = np.maximum(tuning[..., 1], least[:, None])
+        # A record's own box changes heave and pitch in proportion.
+        tuning *= (np.array(heaving(met.hulls[:, 1], met.hulls[:, 2])).T / heaving(*self.hull[1:3]))[:, None]
+        tuning[:, 1] = met.hulls[:, 3:]
+        return np.asarray(tuning)
+
+
+@lru_cache(maxsize=8)
+def solved_for(vessel: Vessel) -> Solved:
+    """The vessel's solved response, even if its file asks for the closed form."""
+    return Solved(vessel.model_copy(update={"response": ResponseSource(), "roll_model": "oscillator"}))
