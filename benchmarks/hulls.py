@@ -22,7 +22,7 @@ from seastate_core.vessels.responses.raos import response_of
 from seastate_core.vessels.responses.solved import Solved
 from seastate_core.vessels.responses.tabulated import Tabulated
 
-SEED = 2718
+SEED = 31415
 
 
 def fleet(seed=SEED):
@@ -131,7 +131,17 @@ def at_rest():
 
 def under_way():
     print("| Hull | Froude number | Heave | Roll | Pitch |")
-    for place, froude in ((1, 0.25), (4, 0.12), (7, 0.25), (10, 0.25), (12, 0.12), (15, 0.2), (17, 0.25)):
+    for place, froude in (
+        (1, 0.25),
+        (4, 0.12),
+        (7, 0.25),
+        (10, 0.25),
+        (12, 0.12),
+        (15, 0.2),
+        (13, 0.25),
+        (17, 0.12),
+        (18, 0.25),
+    ):
         vessel = fleet()[place]
         omega, headings = wave_band(vessel.length, 8), np.radians([10, 50, 90, 130, 170])
         speed = froude * math.sqrt(9.81 * vessel.length)

@@ -41,7 +41,7 @@ def rms_errors(table, thin, *, spreading=None, waves=(0.45, 0.7, 1.3)):
     RMS, over the table's speeds and headings and seas whose peak `waves` are so many times the length.
     Motions under a third of their largest are left out.
     """
-    response, length = Tabulated(UNNAMED, thin), Tabulated(UNNAMED, table).length
+    response, length = Tabulated(UNNAMED, thin), table.length
     periods = np.sqrt(math.tau * np.array(waves) * length / 9.81)
     variance = jonswap(table.omega[:, None], periods) * np.gradient(table.omega)[:, None]
     apart = table.wave_heading[:, None] - table.wave_heading
@@ -100,7 +100,12 @@ if __name__ == "__main__":
     vessels = {"yukun": seastate.load_vessel("yukun")} | {n: seastate.load_vessel(data / f) for n, f in files.items()}
     tables = {name: response_of(vessel).table for name, vessel in vessels.items()}
     print("| RMS (largest) error | Heave | Roll | Pitch | Acceleration |")
-    thin = {f"{name}, 30° apart": (table, thinned(table, degrees=30)) for name, table in tables.items()}
+    # WAMIT's files do not say the length, and the thinned tables are not told it.
+    lengths = {"tanker": 246, "fpso": 200}
+    thin = {
+        f"{name}, 30° apart": (replace(table, length=table.length or lengths[name]), thinned(table, degrees=30))
+        for name, table in tables.items()
+    }
     thin["s175, 0 and 20 kn"] = tables["s175"], thinned(tables["s175"], speeds=[0, -1])
     for spreading, waves in ((10, (0.7, 1.3)), (None, (0.7, 1.3)), (10, (0.45,))):
         print(f"| {'Short' if spreading else 'Long'} crests, peak waves of {waves} lengths |")

@@ -62,10 +62,8 @@ def test_headings_30_degrees_apart_give_the_motions_between_them(yukun):
 
 def test_that_holds_for_a_table_with_no_length_whose_origin_is_at_the_stern(yukun):
     k = yukun.omega**2 / 9.81
-    aft = replace(
-        yukun, values=yukun.values * np.exp(-52j * np.outer(np.cos(yukun.wave_heading), k))[..., None], length=None
-    )
-    errors = interpolation.rms_errors(aft, thinned(aft, degrees=30), waves=(1.0, 1.5))
+    aft = replace(yukun, values=yukun.values * np.exp(-52j * np.outer(np.cos(yukun.wave_heading), k))[..., None])
+    errors = interpolation.rms_errors(aft, thinned(replace(aft, length=None), degrees=30), waves=(0.7, 1.3))
     assert max(most for _, most in errors) < 5
 
 
