@@ -11,6 +11,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from seastate_core.errors import InputError
 
+# Of every file that seastate writes. Each earlier version is read too.
+FORMAT_VERSION = 2
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 80
 # For a choice of words, as in Annotated[Literal["jonswap"], AnyCase].
@@ -41,11 +43,13 @@ class Settings(BaseModel):
         raise InputError(f"{place}: {cause}.")
 
 
-def check_format(found: object, known: int, place: object) -> None:
+def check_format(found: object, place: object) -> None:
     if not isinstance(found, int):
         raise InputError(f"{place}: format_version is {_SHORT.repr(found)}. It must be a whole number, without quotes.")
-    if not 1 <= found <= known:
-        raise InputError(f"{place}: has format version {found}, and this seastate reads {known}. Upgrade seastate.")
+    if not 1 <= found <= FORMAT_VERSION:
+        raise InputError(
+            f"{place}: has format version {found}, and the newest here is {FORMAT_VERSION}. Upgrade seastate."
+        )
 
 
 def choose_seed(seed: int | None) -> int:

@@ -128,5 +128,19 @@ def test_a_roll_period_beside_a_table_moves_its_resonance():
 
 
 def test_a_gm_that_the_table_was_not_made_for_is_refused():
-    with pytest.raises(InputError, match=r"gm cannot change a table, whose roll period is 10\.4 s"):
+    with pytest.raises(InputError, match=r"gm cannot change a table.*roll period of 10\.4 s"):
         seastate.response(Vessel.parse(dict(YUKUN) | {"gm": 0.9}, "ship"), omega=0.5, wave_heading=90)
+
+
+def test_a_gm_moves_the_roll_of_a_table_that_says_its_own(yukun, tmp_path):
+    path = stored(tmp_path, replace(yukun, gm=1.7))
+    tender = response_of(Vessel(name="ship", gm=1.7 / 4, response={"file": path}))
+    assert tender.hull.roll_period == pytest.approx(2 * response_of(YUKUN).hull.roll_period)
+
+
+def test_a_file_of_format_version_1_keeps_its_table_beside_any_gm(yukun, tmp_path):
+    (tmp_path / "old.toml").write_text(
+        f'format_version = 1\ngm = 0.5\n[response]\nfile = "{stored(tmp_path, yukun).name}"'
+    )
+    old, preset = (seastate.response(each, omega=0.6, wave_heading=90) for each in (tmp_path / "old.toml", "yukun"))
+    assert old["roll"].item() == pytest.approx(preset["roll"].item())

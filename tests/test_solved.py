@@ -150,6 +150,18 @@ def test_roll_peaks_at_the_given_period_in_any_depth(depth):
     assert math.tau / omega[roll.argmax()] == pytest.approx(12, rel=0.01)
 
 
+def test_a_measured_roll_period_holds_though_the_stand_in_cannot_roll_as_quickly():
+    raft = Vessel(name="raft", length=2, breadth=1, draught=0.15, mass=60, roll_period=0.6, roll_damping=0.02)
+    assert Solved(raft).roll_in(None).period > 0.7
+    assert Solved(raft).hull.roll_period == 0.6
+    assert abs(seastate.response(raft, omega=1.0, wave_heading=90)["roll"].item()) == pytest.approx(1 / 9.81, rel=0.03)
+
+
+def test_a_gm_that_no_such_hull_can_have_is_refused():
+    with pytest.raises(InputError, match="under its keel"):
+        Solved(Vessel(name="boat", length=10, breadth=3.4, draught=0.6, mass=7000, gm=8))
+
+
 def test_a_catamaran_hardly_heaves_in_a_beam_wave_twice_as_long_as_its_hulls_are_apart():
     omega = np.linspace(1.5, 3, 300)
     heave = abs(

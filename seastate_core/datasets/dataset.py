@@ -30,7 +30,6 @@ MOST_BYTES_A_CHUNK, _MOST_CHUNKS_A_RECORD = 1 << 30, 256
 _CODECS = (BytesCodec, ZstdCodec, GzipCodec, BloscCodec, Crc32cCodec)
 Encoded = TypeVar("Encoded")
 
-FORMAT_VERSION = 1
 # Every dataset has this file, and adding features leaves its date alone.
 MARKER = "hs/zarr.json"
 LABEL_CHUNK = 16384
@@ -79,7 +78,7 @@ class Dataset:
         # Here and below: Zarr and its codecs meet damage with errors of every kind.
         except Exception:
             raise InputError(f"{path}: not a whole seastate dataset. Make one with `seastate.simulate`.") from None
-        check_format(version, FORMAT_VERSION, path)
+        check_format(version, path)
         if not attributes.get("complete"):
             raise InputError(f"{path}: was not finished. Run `seastate.simulate` again.")
         self.source = Source.parse({key: attributes.get(key) for key in Source.model_fields}, path)

@@ -11,7 +11,7 @@ from seastate_core.arguments import refuses_lists
 from seastate_core.compute.backend import Arrays, Backend
 from seastate_core.compute.devices import Placed, check_device
 from seastate_core.compute.parallel import spans
-from seastate_core.datasets.dataset import FORMAT_VERSION, LABEL_CHUNK, MARKER
+from seastate_core.datasets.dataset import LABEL_CHUNK, MARKER
 from seastate_core.datasets.folders import Disk, Folder, Url, as_path, is_url
 from seastate_core.datasets.source import MAX_RECORDS, Source
 from seastate_core.datasets.writer import Job, Writer, fill, publish
@@ -20,6 +20,7 @@ from seastate_core.features.base import Coordinate, Variable
 from seastate_core.features.kinds import KINDS, FeatureSet
 from seastate_core.observer import SILENT, Observer
 from seastate_core.quantities import QUANTITIES
+from seastate_core.settings import FORMAT_VERSION
 from seastate_core.simulation.generate import Generator
 from seastate_core.simulation.presets import load_sea
 from seastate_core.simulation.records import Loaded, Records

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import Field, ValidationInfo, model_validator
 
 from seastate_core.errors import InputError
-from seastate_core.settings import Settings, check_format
+from seastate_core.settings import FORMAT_VERSION, Settings, check_format
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -97,8 +97,8 @@ def read_netcdf(path: Path, *, most_values: int) -> "xr.Dataset":
         return xr.decode_cf(raw, decode_times=False, decode_timedelta=False).load()
 
 
-def read_toml(path: Path, *, newest: int = 1) -> tuple[int, dict[str, Any]]:
-    """The format version and keys of a vessel or sea file. They default to the `newest`, and `name` to the file's."""
+def read_toml(path: Path) -> tuple[int, dict[str, Any]]:
+    """The format version and keys of a vessel or sea file. They default to the newest, and `name` to the file's."""
     # tomllib takes time and memory as the square of a dotted key's length.
     lines = read_lines(path, most_bytes=100_000, most_lines=10_000, longest_line=1000)
     try:
@@ -110,7 +110,7 @@ def read_toml(path: Path, *, newest: int = 1) -> tuple[int, dict[str, Any]]:
             f"{path}: not valid TOML: {error}. Write numbers as 2.05, with no unit, and text in quotes. "
             "A Windows path takes single quotes."
         ) from None
-    check_format(version := values.pop("format_version", newest), newest, path)
+    check_format(version := values.pop("format_version", FORMAT_VERSION), path)
     return version, {"name": path.stem, **values}
 
 

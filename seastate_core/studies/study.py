@@ -10,7 +10,7 @@ from seastate_core.errors import InputError, require_one_of
 from seastate_core.learning.devices import choose_device
 from seastate_core.observer import SILENT, Observer
 from seastate_core.reports.page import write_page
-from seastate_core.settings import check_format, choose_seed
+from seastate_core.settings import FORMAT_VERSION, check_format, choose_seed
 from seastate_core.storage.outputs import PathLike, claimed, staged, work_folder
 from seastate_core.studies.bench import Bench, Plan
 from seastate_core.studies.usv import page as usv_study
@@ -19,7 +19,7 @@ from seastate_core.studies.yukun import page as yukun_study
 from seastate_core.studies.yukun import run as yukun
 
 _STUDIES: dict[str, Any] = {"usv": (usv.run, usv_study.page), "yukun": (yukun.run, yukun_study.page)}
-_PLAN, _FORMAT_VERSION = "plan.json", 1
+_PLAN = "plan.json"
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _read_plan(path: Path) -> Plan:
         values = dict(json.loads(path.read_bytes()))
     except (RecursionError, TypeError, ValueError):
         raise InputError(f"{path}: is not a study's plan. Name another folder with `output`.") from None
-    check_format(values.pop("format_version", 1), _FORMAT_VERSION, path)
+    check_format(values.pop("format_version", 1), path)
     return Plan.parse(values, path)
 
 
@@ -56,7 +56,7 @@ def _plan(folder: Path, asked: dict[str, Any], defaults: dict[str, Any]) -> Plan
     if folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
         raise InputError(f"{folder}: exists and holds no study. Name another folder with `output`.")
     plan = Plan.parse(defaults | given, "Options")
-    _write_json(folder / _PLAN, {"format_version": _FORMAT_VERSION, **plan.model_dump()})
+    _write_json(folder / _PLAN, {"format_version": FORMAT_VERSION, **plan.model_dump()})
     return plan
 
 

@@ -10,8 +10,9 @@ from typing import Any
 from seastate_core.arguments import refuses_lists
 from seastate_core.errors import InputError
 from seastate_core.observer import SILENT, Observer
+from seastate_core.settings import FORMAT_VERSION
 from seastate_core.storage.outputs import PathLike, fresh_path, staged
-from seastate_core.vessels.vessel import FORMAT_VERSION, Vessel, load_vessel
+from seastate_core.vessels.vessel import Vessel, load_vessel
 
 # Each key with what stands for it where it is not given, and its meaning.
 _KEYS: dict[str, tuple[Any, str]] = {
@@ -63,7 +64,6 @@ _TABLES: dict[str, dict[str, tuple[Any, str]]] = {
         "ulen": (1.0, "m, WAMIT's length scale"),
     },
 }
-_IN_THE_TABLE = ("gm", "kg", "roll_gyradius", "pitch_gyradius", "roll_damping", "roll_model")
 _EXAMPLE = ("length", "breadth", "draught", "mass", "roll_period")
 
 
@@ -198,11 +198,11 @@ def solve(
             return path
         draft.mkdir()
         write_plain(table, draft / "response.csv", comments)
-        values = vessel.model_dump(exclude_defaults=True, exclude={*_IN_THE_TABLE})
+        values = vessel.model_dump(exclude_defaults=True, exclude={"roll_model"})
         values["response"] = {"file": "response.csv"}
         _write(
             values,
             draft / "vessel.toml",
-            "The table holds the hull, its loading and its linear damping. roll_period alone can be changed here.",
+            "gm and roll_period move the table's roll. To change the rest of the hull or its damping, solve again.",
         )
     return path / "vessel.toml"

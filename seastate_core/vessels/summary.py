@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seastate_core.observer import Observer
 from seastate_core.quantities import MOTIONS, THEORY_FROUDE
+from seastate_core.vessels.hulls.loading import load_hull
+from seastate_core.vessels.hulls.radiation import hydrodynamics_of
 from seastate_core.vessels.responses.base import Response
 from seastate_core.vessels.responses.closed_form import WIDEST
-from seastate_core.vessels.responses.gridded import Gridded, heaving
+from seastate_core.vessels.responses.gridded import Box, Gridded
 from seastate_core.vessels.responses.raos import response_of
 from seastate_core.vessels.responses.solved import Solved
 from seastate_core.vessels.responses.tabulated import Tabulated
@@ -23,7 +26,7 @@ _COARSE = 0.15
 _UNITS = {
     "length": "m", "breadth": "m", "draught": "m", "hull_breadth": "m",
     "mass": "kg", "block_coefficient": "",
-    "waterplane_coefficient": "", "gm": "m", "roll_gyradius": "m", "quadratic_roll_damping": "1/rad",
+    "waterplane_coefficient": "", "gm": "m", "kg": "m", "roll_gyradius": "m", "quadratic_roll_damping": "1/rad",
 }  # fmt: skip
 
 
@@ -39,12 +42,25 @@ class Summary:
     curves: dict[str, Array]
 
 
+@dataclass
+class _Notes(Observer):
+    kept: list[str]
+
+    def note(self, text: str) -> None:
+        self.kept.append(text)
+
+
 def _particulars(response: Response) -> dict[str, str]:
     vessel, table = response.vessel, response.table if isinstance(response, Tabulated) else None
     values = {key: getattr(vessel, key) or getattr(table, key, None) for key in _UNITS}
     values["block_coefficient"] = vessel.fullness
     if isinstance(response, Solved):
-        values |= {"gm": response.loading.gm, "roll_gyradius": response.loading.roll_gyradius}
+        loading = response.loading
+        values |= {
+            "gm": loading.gm,
+            "kg": loading.height + response.shape.draught,
+            "roll_gyradius": loading.roll_gyradius,
+        }
     rows = {
         key: f"{round(value, 3):,g} {_UNITS[key]}".strip() if value < 1e6 else f"{value / 1e3:,.0f} t"
         for key, value in values.items()
@@ -67,7 +83,7 @@ def _periods(response: Response) -> dict[str, str]:
     periods = {"roll": f"{roll_period:.3g} s, damped at {roll_damping:.0%} of critical"} if roll_period else {}
     if draught and breadth:
         is_box = not isinstance(response, Gridded)
-        period = math.tau * math.sqrt(2 * draught / GRAVITY) if is_box else heaving(breadth, draught)[0]
+        period = math.tau * math.sqrt(2 * draught / GRAVITY) if is_box else Box(breadth, draught).period
         periods["heave and pitch"] = f"about {period:.3g} s"
     return periods
 
@@ -113,13 +129,14 @@ def _limits(response: Response) -> list[str]:
             limits.append(f"It has the speeds {', '.join(f'{speed:.3g}' for speed in table.speed)} m/s.")
         limits.append(f"It is for a depth of {table.depth:g} m." if table.depth else "It is for deep water.")
         limits.append("It sets the hull and its damping. The sensor's position is from the table's motion point.")
-        if (period := response.oscillators[1].period) != response.hull.roll_period:
-            limits.append(f"Its roll is moved from its own period of {period:.3g} s to the vessel's roll_period.")
+        if (period := response.oscillators.roll.period) != response.hull.roll_period:
+            limits.append(f"Its roll is moved from its own period of {period:.3g} s to the vessel's.")
         if (coarse := response.coarseness(table.omega, response.speeds[0]) > _COARSE).any():
             limits.append(f"Its rows are too far apart to interpolate well above {table.omega[coarse][0]:.3g} rad/s.")
         if table.lacks_roll_damping:
             limits.append("It has no viscous roll damping, and cannot be used until roll_damping is given.")
     elif isinstance(response, Solved):
+        load_hull(vessel, hydrodynamics_of(response.shape, None), _Notes(limits))
         limits += ["The hull is alike fore and aft. Solving a mesh takes its real lines.", speeds]
     elif not vessel.follows_surface:
         shortest = _wave(math.sqrt(math.pi * GRAVITY / response.length))

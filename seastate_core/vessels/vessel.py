@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from seastate_core.arguments import refuses_lists
 from seastate_core.errors import InputError
 from seastate_core.quantities import LARGEST, SMALLEST, listed
-from seastate_core.settings import AnyCase, Settings
+from seastate_core.settings import FORMAT_VERSION, AnyCase, Settings
 from seastate_core.storage.outputs import PathLike
 from seastate_core.storage.reading import read_toml
 from seastate_core.vessels.formats.options import TableOptions
@@ -25,7 +25,6 @@ ROLL_GYRADIUS_SHARE = 0.35
 ROLL_DAMPING = 0.1
 # Of a catamaran's breadth, for one of its hulls.
 _WIDEST_HULL = 0.45
-FORMAT_VERSION = 2
 _PRESETS = Path(__file__).parent / "presets"
 
 Length = Annotated[float, Field(ge=SMALLEST, le=LARGEST, strict=True)]
@@ -90,7 +89,8 @@ class Vessel(Settings):
     In m: `length`, `breadth`, `draught`, `gm`, `kg`, `roll_gyradius`, `pitch_gyradius`. `mass` is in kg, `roll_period`
     in s and `quadratic_roll_damping` in 1/rad. `waterplane_coefficient` and `roll_damping`, of critical, are shares.
     A catamaran has `hulls=2`, and the `hull_breadth` of each in m.
-    The manual's page on vessels has `name`, `roll_model`, `moored`, and the tables `response`, `sensor` and `log`.
+    The manual's page on vessels has `format_version`, `name`, `roll_model`, `moored`, and the
+    tables `response`, `sensor` and `log`.
     """
 
     name: str = Field(min_length=1, max_length=200, coerce_numbers_to_str=True)
@@ -114,6 +114,7 @@ class Vessel(Settings):
     response: ResponseSource = ResponseSource()
     sensor: Mounting = Mounting()
     log: LogConventions = LogConventions()
+    format_version: int = Field(FORMAT_VERSION, exclude=True, repr=False)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -200,10 +201,10 @@ class Vessel(Settings):
 
 def _read(path: Path) -> dict[str, Any]:
     """The keys of a vessel file. In format version 1, the default response is the closed form."""
-    version, values = read_toml(path, newest=FORMAT_VERSION)
+    version, values = read_toml(path)
     if version == 1 and isinstance(response := values.get("response", {}), dict):
         values["response"] = {"model": "closed-form"} | response
-    return values
+    return values | {"format_version": version}
 
 
 @refuses_lists

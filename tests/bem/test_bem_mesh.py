@@ -61,8 +61,7 @@ def test_a_catamarans_mesh_and_kg_give_its_stability(solve_table, tmp_path, asse
     assert_follows_long_waves(table, 0.1)
     # KB + BM − KG, for two boxes of 20 by 1.5 m.
     gm = 0.5 + 2 * (20 * 1.5**3 / 12 + 30 * 3.25**2) / 60 - 2
-    given = solve_table(vessel.model_copy(update={"kg": None, "gm": gm}), mesh=tmp_path / "twins.gdf", omega=[0.1, 1.0])
-    np.testing.assert_allclose(table.values, given.values, rtol=0.01, atol=1e-3)
+    assert table.gm == pytest.approx(gm, rel=0.005)
     assert not table.beyond_last_speed
 
 

@@ -158,7 +158,7 @@ ARRAY = ("consolidated_metadata", "metadata")
 @pytest.mark.parametrize(
     ("file", "place", "value", "cause"),
     [
-        ("records.zarr/zarr.json", ("attributes", "format_version"), 2, "Upgrade seastate"),
+        ("records.zarr/zarr.json", ("attributes", "format_version"), 3, "Upgrade seastate"),
         ("records.zarr/zarr.json", (*ARRAY, "hs", "shape"), [2**31], "missing or damaged"),
         ("records.zarr/zarr.json", (*ARRAY, "hs", "shape"), [2**40], "holds 1 to 2,147,483,648"),
         ("records.zarr/zarr.json", (*ARRAY, "heave", "shape", 1), 10**9, "has the shape"),
@@ -317,7 +317,7 @@ offset = ReduceMax(huge)"""
         ({"nodes": HUGE}, "damaged"),
         ({"nodes": "offset = Log(zero)"}, "damaged"),
         ({"text": "[" * 10**5}, "damaged"),
-        ({"text": '{"format_version": 2}'}, "Upgrade seastate"),
+        ({"text": '{"format_version": 3}'}, "Upgrade seastate"),
     ],
 )
 def test_an_onnx_file_that_does_more_than_arithmetic_is_refused(graph_file, options, cause):

@@ -277,7 +277,7 @@ def test_ctrl_c_ends_the_command_without_a_traceback(tiny):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("{", "not a study's plan"), ("{}", "missing"), (json.dumps({"format_version": 2}), "Upgrade seastate")],
+    [("{", "not a study's plan"), ("{}", "missing"), (json.dumps({"format_version": 3}), "Upgrade seastate")],
 )
 def test_a_damaged_or_newer_plan_is_refused(tmp_path, text, cause):
     (tmp_path / "plan.json").write_text(text)

@@ -169,7 +169,7 @@ def test_a_damaged_or_newer_model_is_refused(paper_model, tmp_path):
     (copy / "weights.safetensors").write_bytes((copy / "weights.safetensors").read_bytes()[:5000])
     with pytest.raises(InputError, match="damaged"):
         load_model(copy)
-    (copy / "model.json").write_text(json.dumps({"format_version": 2}))
+    (copy / "model.json").write_text(json.dumps({"format_version": 3}))
     with pytest.raises(InputError, match="Upgrade"):
         load_model(copy)
 

@@ -97,7 +97,7 @@ def test_every_undeclared_convention_is_named_at_once(read):
     [
         ("phase_convention", "phase_convension", r'line 3: .*Write "phase_convention"'),
         ("= lead", "= early", "line 3: phase_convention is 'early'"),
-        ("# axes", "# format_version = 2\n# axes", "format version 2"),
+        ("# axes", "# format_version = 3\n# axes", "format version 3"),
         ("# axes", "# rotation_unit = rad/m\n# axes", r'line 6: column "Roll amp \(deg/m\)" is in deg/m'),
         ("# axes", "# depth = 1,200\n# axes", r"line 4: .* 1\.200 m or 1200 m"),
         ("(m/m)", "(cm/m)", "line 5: .* unknown unit"),

@@ -13,11 +13,9 @@ from seastate_core.compute.parallel import spans
 from seastate_core.errors import InputError
 from seastate_core.learning.models.card import Card
 from seastate_core.learning.models.encoding import Interval, encode_context
-from seastate_core.settings import check_format
+from seastate_core.settings import FORMAT_VERSION, check_format
 from seastate_core.storage.outputs import PathLike
 from seastate_kernels.jit import Array
-
-FORMAT_VERSION = 1
 
 
 class Inputs(NamedTuple):
@@ -51,7 +49,7 @@ def card_from_json(text: str | bytes, place: Path) -> Card:
         values = dict(json.loads(text))
     except (RecursionError, TypeError, ValueError):
         raise damaged(place) from None
-    check_format(values.pop("format_version", None), FORMAT_VERSION, place)
+    check_format(values.pop("format_version", None), place)
     if entry := (card := Card.parse(values, place)).misfit():
         raise InputError(f'{place}: "{entry}" does not fit the rest of the model. Copy it again, or train again.')
     return card

@@ -87,6 +87,12 @@ def solve_table(
 
     loading = load_hull(vessel, flow, observer)
     roll_period = loading.roll_resonance(flow).period
+    if vessel.roll_period and not math.isclose(roll_period, vessel.roll_period, rel_tol=0.02):
+        raise InputError(
+            f"{vessel.name}: the water that this hull moves makes it roll more slowly than a roll_period of "
+            f"{vessel.roll_period:g} s, at {roll_period:.2g} s or more. Check roll_period (a full cycle) and the "
+            "stability, leave roll_period out, or give a mesh."
+        )
     frequencies = np.array(default_frequencies(
         length=vessel.length, lowest=water.lowest, highest=water.highest, roll_frequency=math.tau / roll_period,
         roll_damping=loading.roll_damping,
@@ -102,6 +108,6 @@ def solve_table(
     has_two_hulls = np.abs(flow.hull.centres[:, 1]).min() > 0.1 * vessel.breadth
     return make_table(
         speed=speeds, wave_heading=headings, omega=frequencies, motions=ALL_MOTIONS, values=values, place=place,
-        length=vessel.length, breadth=vessel.breadth, draught=hull.draught, depth=flow.depth,
-        beyond_last_speed=bool(vessel.hulls == 2 or not has_two_hulls),
+        length=vessel.length, breadth=vessel.breadth, draught=hull.draught, depth=flow.depth, gm=loading.gm,
+        roll_period=roll_period,        beyond_last_speed=bool(vessel.hulls == 2 or not has_two_hulls),
     )  # fmt: skip

@@ -11,10 +11,11 @@ import numpy as np
 
 from seastate_core.errors import InputError
 from seastate_core.quantities import ALL_MOTIONS
+from seastate_core.settings import FORMAT_VERSION
 from seastate_core.vessels.formats.conventions import STANDARD, convert, from_polar, require_declared
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.rows import Rows
-from seastate_core.vessels.formats.sheet import FORMAT_VERSION, Sheet
+from seastate_core.vessels.formats.sheet import Sheet
 from seastate_core.vessels.tables.table import ROTATIONS, ResponseTable, is_symmetric
 
 _AXES = {
@@ -45,6 +46,7 @@ _UNITS = {
     "rotation_unit": {"deg m": "deg/m", "rad m": "rad/m", "deg deg": "slope", "rad rad": "slope"},
     "translation": {"m m": "", "ft ft": ""},
 }
+_PARTICULARS = ("length", "breadth", "draught", "gm", "roll_period")
 _FLAGS = ("lacks_roll_damping", "beyond_last_speed")
 _DIGITS = 6
 
@@ -151,7 +153,7 @@ def read_plain(sheet: Sheet, columns: Columns, options: TableOptions) -> Respons
         frequency=frequency,
         motions=motions,
         values=values,
-        **declared.model_dump(include={"length", "breadth", "draught", *_FLAGS}),
+        **declared.model_dump(include={*_PARTICULARS, *_FLAGS}),
     )
 
 
@@ -176,7 +178,7 @@ def write_plain(table: ResponseTable, path: Path, comments: Iterable[str] = ()) 
     values = np.ascontiguousarray(table.values[:, kept], complex).reshape(-1, len(table.motions))
     # Adding zero turns -0 into 0.
     numbers = np.column_stack([*(axis.ravel() for axis in axes), values.view(float)]) + 0.0
-    sizes = {key: getattr(table, key) for key in ("length", "breadth", "draught", "depth")}
+    sizes = {key: getattr(table, key) for key in (*_PARTICULARS, "depth")}
     declarations = {
         "format_version": FORMAT_VERSION,
         **STANDARD.model_dump(exclude_none=True, exclude={"phase_unit"}),

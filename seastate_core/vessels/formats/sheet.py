@@ -12,7 +12,6 @@ from seastate_core.storage.delimited import Cells, sniff, split
 from seastate_core.vessels.formats.options import Positive, TableOptions
 from seastate_core.vessels.formats.rows import Rows, is_number, read_rao_lines
 
-FORMAT_VERSION = 1
 _PREAMBLE_CHARACTERS = 100_000
 _MOST_DECLARATIONS = 1000
 # A spreadsheet's #N/A or #DIV/0! in the first column must not turn its row into a comment.
@@ -26,6 +25,8 @@ class Declarations(TableOptions):
     length: Positive | None = None
     breadth: Positive | None = None
     draught: Positive | None = None
+    gm: Positive | None = None
+    roll_period: Positive | None = None
     lacks_roll_damping: bool = False
     beyond_last_speed: bool = False
     rows: int | None = None
@@ -103,7 +104,7 @@ def _declarations(path: Path, comments: list[tuple[int, str]]) -> Declarations:
                 "Write it without the comma."
             )
         if key == "format_version":
-            check_format(int(value) if value.isdecimal() and len(value) < 9 else value, FORMAT_VERSION, path)
+            check_format(int(value) if value.isdecimal() and len(value) < 9 else value, path)
         elif difflib.get_close_matches(key, Declarations.model_fields, n=1, cutoff=0.8):
             Declarations.parse({key: value}, f"{path}: line {number}")
             if values.setdefault(key, value) != value:

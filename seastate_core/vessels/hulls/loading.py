@@ -9,11 +9,16 @@ from seastate_core.errors import InputError
 from seastate_core.observer import SILENT, Observer
 from seastate_core.quantities import ALL_MOTIONS, MOTIONS
 from seastate_core.vessels.hulls.hydrodynamics import Hydrodynamics
-from seastate_core.vessels.tables.resonances import Oscillator, encounter_frequencies, free_roll_inertia, modes_of
+from seastate_core.vessels.tables.resonances import (
+    Oscillator,
+    encounter_frequencies,
+    free_roll_inertia,
+    held_frequencies,
+    modes_of,
+)
 from seastate_core.vessels.vessel import ROLL_DAMPING, ROLL_GYRADIUS_SHARE, Vessel
 from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
-from seastate_kernels.tables import HELD
 
 # The usual gyradius in pitch and yaw, as a share of the length.
 _PITCH_GYRADIUS = 0.25
@@ -97,7 +102,7 @@ class Loading:
         """The six complex motions of the centre of gravity, on (omega, heading, motion)."""
         # At rest the equations are the same at every heading.
         omega_e = encounter_frequencies(omega, wave_heading[: None if speed else 1], speed, water.depth).T
-        matrix = self._impedance(water, omega_e, np.maximum(abs(omega_e), HELD * omega[:, None]), speed)
+        matrix = self._impedance(water, omega_e, held_frequencies(omega, omega_e), speed)
         force = water.excitation(omega, wave_heading, omega_e, speed) @ self.lever
         if speed:
             return np.asarray(np.linalg.solve(matrix, force[..., None])[..., 0])
@@ -154,19 +159,14 @@ def _fit_gm(loading: Loading, added_mass: Array, omega: float, *, most: float) -
 
 
 def _fit_gyradius(loading: Loading, added_mass: Array, omega: float, vessel: Vessel, observer: Observer) -> Loading:
-    """The loading with the gyradius that makes it roll at `omega`."""
+    """The loading with the gyradius that makes it roll at `omega`, or as near to that as a hull can."""
     assert vessel.breadth
     missing = loading.roll_stiffness / omega**2 - loading.roll_inertia(added_mass).real
     square = loading.roll_gyradius**2 + missing / loading.mass
-    if square < (_LEAST_GYRADIUS * vessel.breadth) ** 2:
-        raise InputError(
-            f"{vessel.name}: the water that this hull moves makes it roll more slowly than a roll_period of "
-            f"{vessel.roll_period:g} s. Check roll_period (a full cycle) and gm, give gm alone, or give a mesh."
-        )
-    gyradius = math.sqrt(square)
+    gyradius = math.sqrt(max(square, (_LEAST_GYRADIUS * vessel.breadth) ** 2))
     if abs(gyradius / loading.roll_gyradius - 1) > 0.05:
         observer.note(
-            f"{vessel.name}: a roll_period of {vessel.roll_period:g} s with a gm of {loading.gm:.3g} m needs a "
-            f"roll_gyradius of {gyradius:.3g} m, which is used in place of {loading.roll_gyradius:.3g} m."
+            f"{vessel.name}: a roll_period of {vessel.roll_period:g} s with a gm of {loading.gm:.3g} m takes a "
+            f"roll_gyradius of {gyradius:.3g} m, in place of {loading.roll_gyradius:.3g} m."
         )
     return replace(loading, roll_gyradius=gyradius)

@@ -21,6 +21,7 @@ from seastate_kernels.jit import Array
 
 # Panels along and across one hull's port bow, and the number of frequencies. The water between two hulls resonates.
 _MONOHULL, _CATAMARAN = (10, 8, 20), (9, 4, 36)
+# How fast panels shrink towards a sharp corner.
 _GRADING = 0.6
 # The largest wave number times the length. The panels do not resolve shorter waves, which hardly move the hull.
 _SHORTEST = 50.0
@@ -92,7 +93,7 @@ def hydrodynamics_of(shape: StandIn, depth: float | None) -> Hydrodynamics:
     lid = points[:, :1] * np.array([[1, 0, 0], [1, 1, 0]])
     wetted, lid = (flatten(shape.quarter(grid_panels(each))) for each in (points, lid))
     highest = math.sqrt(GRAVITY * min(_SHORTEST / shape.length, green.DEEPEST / (2 * shape.draught)))
-    # The flow changes slowly in waves that are much longer than the hull.
+    # The frequencies close up towards the highest, as the flow changes slowly in waves much longer than the hull.
     omega = highest * np.linspace(0.004, 1, frequencies) ** 0.7
     panels, potentials = solve_quarter(wetted, lid, omega, depth)
     omega, potentials = subdivided(omega, potentials, np.full(frequencies - 1, 3))

@@ -2,9 +2,9 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from threading import RLock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from seastate_core.quantities import ALL_MOTIONS, ROWS
 from seastate_core.vessels.responses.base import Encounter, Response
 from seastate_core.vessels.tables.long_waves import wave_number
 from seastate_core.vessels.tables.refining import frequency_parts, heading_matrix, subdivided
-from seastate_core.vessels.tables.resonances import Oscillator, encounter_frequencies
+from seastate_core.vessels.tables.resonances import Oscillator, encounter_frequencies, held_frequencies
 from seastate_core.vessels.vessel import usual_waterplane
 from seastate_kernels import tables, vectors
 from seastate_kernels.constants import GRAVITY
@@ -23,18 +23,31 @@ _BELOW = np.geomspace(0.01, 1, 40)[:-1]
 _ABOVE = np.geomspace(1, 100, 80)[1:]
 TO_ROWS = [ALL_MOTIONS.index(name) for name in ROWS]
 _IS_HEAVE, _FOLLOWS_ORBIT = np.isin(ROWS, "heave"), np.isin(ROWS, ("surge", "sway"))
+# Places in a tuning: of the roll among its oscillators, and of the damping after the period.
+ROLL, DAMPING = 1, 1
 _FILLING = RLock()
 
 
-def box_of(*, breadth: float, draught: float, block: float, waterplane: float | None) -> tuple[float, float]:
-    """The breadth and draught of the box with one hull's waterplane area and displacement."""
-    waterplane = waterplane or usual_waterplane(block)
-    return waterplane * breadth, block / waterplane * draught
+class Box(NamedTuple):
+    """The box with one hull's waterplane area and displacement, in metres."""
 
+    breadth: float
+    draught: float
 
-def heaving(breadth: Array | float, draught: Array | float) -> tuple[Array, Array]:
-    """The natural period of that box in heave and pitch, and its share of critical damping, both roughly."""
-    return math.tau * np.sqrt((draught + breadth / 3) / GRAVITY), np.minimum(0.1 * np.sqrt(breadth / draught), 0.5)
+    @classmethod
+    def of(cls, breadth: float, draught: float, block_coefficient: float, waterplane: float | None) -> "Box":
+        waterplane = waterplane or usual_waterplane(block_coefficient)
+        return cls(waterplane * breadth, block_coefficient / waterplane * draught)
+
+    @property
+    def period(self) -> float:
+        """Its natural period in heave and pitch, roughly."""
+        return math.tau * ((self.draught + self.breadth / 3) / GRAVITY) ** 0.5  # type: ignore[no-any-return]
+
+    @property
+    def damping(self) -> float:
+        """Their share of critical damping, roughly."""
+        return np.minimum(0.1 * (self.breadth / self.draught) ** 0.5, 0.5)  # type: ignore[no-any-return]
 
 
 class Grid:
@@ -57,7 +70,12 @@ class Grid:
         self.omega = np.concatenate([omega[0] * _BELOW, within, omega[-1] * _ABOVE]).astype(np.float32)
         self.speeds = speeds.astype(float)
         self._size = len(self.omega) * len(self.wave_heading) * 6
-        self.__setstate__({})
+        self._forget()
+
+    def _forget(self) -> None:
+        self._values = np.empty((2, len(self.speeds) * self._size + vectors.PADDING), np.float32)
+        self._halves = list(self._values)
+        self._filled: set[int] = set()
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker fills its own values sooner than it would receive them."""
@@ -65,8 +83,7 @@ class Grid:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._values = np.empty((2, len(self.speeds) * self._size + vectors.PADDING), np.float32)
-        self._halves, self._filled = list(self._values), set[int]()
+        self._forget()
 
     def _extended(self, forces: Array) -> Array:
         """In longer waves heave tends to 1, rotations follow the slope, and surge and sway the water's orbit.
@@ -102,17 +119,24 @@ class Grid:
             return self._halves
 
 
-def impedances(
-    oscillators: Sequence[Oscillator], omega: Array, wave_heading: Array, speed: float, depth: float | None
-) -> Array:
-    """What turns motions (omega, heading, `ROWS`) into the forces of a `Grid`.
+class Oscillators(NamedTuple):
+    """Those of each motion, and one more that heave and pitch share."""
 
-    The `oscillators` are those of heave, roll and pitch, and a fourth that heave and pitch share.
-    """
-    omega_e = encounter_frequencies(omega, wave_heading, speed, depth).T
-    heave, roll, pitch, shared = (each.impedance(omega_e, speed) for each in oscillators)
-    inertia = np.maximum(abs(omega_e) / omega[:, None], tables.HELD) ** 2
-    return np.stack([heave * shared, roll, pitch * shared, *[inertia] * 3], axis=-1)
+    heave: Oscillator
+    roll: Oscillator
+    pitch: Oscillator
+    shared: Oscillator = Oscillator()
+
+    def impedances(self, omega: Array, wave_heading: Array, speed: float, depth: float | None) -> Array:
+        """What turns motions (omega, heading, `ROWS`) into the forces of a `Grid`."""
+        omega_e = encounter_frequencies(omega, wave_heading, speed, depth).T
+        heave, roll, pitch, shared = (each.impedance(omega_e, speed) for each in self)
+        inertia = (held_frequencies(omega, omega_e) / omega[:, None]) ** 2
+        return np.stack([heave * shared, roll, pitch * shared, *[inertia] * 3], axis=-1)
+
+    @property
+    def tuning(self) -> list[tuple[float, float]]:
+        return [(each.period, each.damping) for each in self]
 
 
 class Gridded(Response):

@@ -1,7 +1,6 @@
 """The response of a stand-in hull with a vessel's main dimensions, at any speed and depth."""
 
 import math
-from contextlib import suppress
 from functools import lru_cache, partial
 
 import numpy as np
@@ -13,7 +12,7 @@ from seastate_core.vessels.hulls.loading import Loading, load_hull
 from seastate_core.vessels.hulls.radiation import hydrodynamics_of
 from seastate_core.vessels.hulls.stand_in import LEAST_DEPTH, StandIn
 from seastate_core.vessels.responses.base import Encounter, Uncertainty
-from seastate_core.vessels.responses.gridded import TO_ROWS, Grid, Gridded, box_of, heaving, impedances
+from seastate_core.vessels.responses.gridded import DAMPING, ROLL, TO_ROWS, Box, Grid, Gridded, Oscillators
 from seastate_core.vessels.tables.refining import heading_matrix
 from seastate_core.vessels.tables.resonances import Oscillator
 from seastate_core.vessels.vessel import Hull, ResponseSource, Vessel
@@ -22,7 +21,10 @@ from seastate_kernels.jit import Array
 
 _WAVE_HEADINGS = np.radians(np.arange(0, 360, 5))
 # Frequencies in units of √(g/L): the lowest, and the largest step for one hull and for two.
-_LOWEST, _STEPS = 0.05, (0.11, 0.08)
+_LOWEST, _FREQUENCY_STEPS = 0.05, {1: 0.11, 2: 0.08}
+_FROUDE_STEPS = {1: 0.05, 2: 0.0125}
+# No ballast keel takes the centre of gravity further under a hull than this share of its breadth.
+_DEEPEST_BALLAST = 0.5
 _DEPTHS_KEPT = 4
 # Under way, potential flow can leave a mode of heave and pitch almost undamped. Lift does not, and grows with speed.
 _LEAST_DAMPING_PER_FROUDE = 0.1
@@ -32,9 +34,20 @@ _BROAD = 0.3
 
 def grid_speeds(length: float, hulls: int) -> Array:
     """Close enough for linear interpolation of a grid's forces, and up to any speed that is taken."""
-    froude_numbers = np.append(np.linspace(0, 0.5, 10 * hulls + 1)[:-1], 0.5 * 1.25 ** np.arange(12))
+    froude_numbers = np.append(np.arange(0, 0.499, _FROUDE_STEPS[hulls]), 0.5 * 1.25 ** np.arange(12))
     speeds = froude_numbers * math.sqrt(GRAVITY * length)
     return speeds[: np.searchsorted(speeds, FASTEST) + 1]
+
+
+def _frequencies(vessel: Vessel, roll: Oscillator, highest: float) -> Array:
+    assert vessel.length
+    unit = math.sqrt(GRAVITY / vessel.length)
+    omega, natural = [_LOWEST * unit], math.tau / roll.period
+    while omega[-1] < highest:
+        # Sway and yaw share roll's resonance, and depth and speed move it a little.
+        from_roll = math.hypot(roll.damping * natural, omega[-1] - natural)
+        omega.append(omega[-1] + min(0.4 * omega[-1], 0.5 * from_roll, _FREQUENCY_STEPS[vessel.hulls] * unit))
+    return np.array(omega)
 
 
 class Solved(Gridded):
@@ -47,23 +60,19 @@ class Solved(Gridded):
         self.shape = shape = StandIn.of(vessel)
         water = hydrodynamics_of(shape, None)
         self.loading, self._is_loaded = loading or load_hull(vessel, water), loading is not None
-        self._roll = self.loading.roll_resonance(water)
-        box = box_of(
-            breadth=shape.breadth, draught=shape.draught, block=shape.block_coefficient,
-            waterplane=shape.waterplane_coefficient,
-        )  # fmt: skip
-        super().__init__(vessel, Hull(shape.length, *box, self._roll.period, self._roll.damping))
-        self._speeds = grid_speeds(shape.length, vessel.hulls)
+        if (kg := self.loading.height + shape.draught) < -_DEEPEST_BALLAST * (vessel.breadth or 0):
+            raise InputError(
+                f"{vessel.name}: a gm of {self.loading.gm:.3g} m would put this hull's centre of gravity {-kg:.2g} m "
+                "under its keel. Check gm, give waterplane_coefficient, or give hulls = 2 for a catamaran."
+            )
+        roll = self.loading.roll_resonance(water)
+        self.box = Box.of(shape.breadth, shape.draught, shape.block_coefficient, shape.waterplane_coefficient)
+        # A measured period holds even where the stand-in cannot roll as quickly. The resonance is then moved to it.
+        period = vessel.roll_period if vessel.roll_period and not loading else roll.period
+        super().__init__(vessel, Hull(shape.length, *self.box, period, roll.damping))
+        self.omega, self._speeds = _frequencies(vessel, roll, water.highest), grid_speeds(shape.length, vessel.hulls)
         self._grids: dict[float | None, Grid] = {}
-        self._modes: dict[tuple[float | None, int], list[Oscillator]] = {}
-
-        unit, omega = math.sqrt(GRAVITY / shape.length), [_LOWEST]
-        natural = math.tau / self._roll.period / unit
-        while unit * omega[-1] < water.highest:
-            # Sway and yaw share roll's resonance, and depth and speed move it a little.
-            from_roll = math.hypot(self._roll.damping * natural, omega[-1] - natural)
-            omega.append(omega[-1] + min(0.4 * omega[-1], 0.5 * from_roll, _STEPS[vessel.hulls - 1]))
-        self.omega = unit * np.array(omega)
+        self._modes: dict[tuple[float | None, int], Oscillators] = {}
 
     def check(self, *, speeds: tuple[float, float], depth: float | None, motions: tuple[str, ...]) -> None:
         super().check(speeds=speeds, depth=depth, motions=motions)
@@ -72,11 +81,8 @@ class Solved(Gridded):
 
     def _afloat(self, depth: float | None) -> tuple[Loading, Hydrodynamics]:
         water = hydrodynamics_of(self.shape, depth)
-        if depth and not self._is_loaded:
-            # A measured roll period holds in the water that the vessel is in, if such a hull can have it there.
-            with suppress(InputError):
-                return load_hull(self.vessel, water), water
-        return self.loading, water
+        # A measured roll period holds in the water that the vessel is in.
+        return load_hull(self.vessel, water) if depth and not self._is_loaded else self.loading, water
 
     def solve(self, omega: Array, wave_heading: Array, speed: float, depth: float | None) -> Array:
         """The motions of the centre of gravity on (omega, heading, `ROWS`), with no interpolation."""
@@ -87,23 +93,27 @@ class Solved(Gridded):
         motions[..., 1::2] *= np.sign(np.sin(wave_heading).round(6))[:, None]
         return np.asarray(motions[..., TO_ROWS])
 
-    def _oscillators(self, depth: float | None, index: int) -> list[Oscillator]:
+    def _oscillators(self, depth: float | None, index: int) -> Oscillators:
         """At one of the grid's speeds."""
         if (depth, index) not in self._modes:
             loading, water = self._afloat(depth)
             # The water between two hulls has more resonances than two oscillators can follow.
             modes = None if self.shape.offset else loading.vertical_resonances(water, float(self._speeds[index]))
-            slower, faster = modes or [Oscillator(float(heaving(*self.hull[1:3])[0]), _BROAD)] * 2
-            self._modes[depth, index] = [slower, self._roll, slower, faster]
+            slower, faster = modes or [Oscillator(float(self.box.period), _BROAD)] * 2
+            roll = loading.roll_resonance(water)
+            self._modes[depth, index] = Oscillators(heave=slower, roll=roll, pitch=slower, shared=faster)
         return self._modes[depth, index]
+
+    def roll_in(self, depth: float | None) -> Oscillator:
+        """The resonance that `solve` gives."""
+        return self._oscillators(depth, 0).roll
 
     def _forces(self, depth: float | None, index: int) -> Array:
         # At rest the encounter frequency does not change with the heading, and every other one is enough.
         headings = _WAVE_HEADINGS[:: 1 if index else 2]
         waves = (self.omega, headings, float(self._speeds[index]), depth)
-        return np.asarray(
-            heading_matrix(headings)[1] @ (self.solve(*waves) * impedances(self._oscillators(depth, index), *waves))
-        )
+        forces = self.solve(*waves) * self._oscillators(depth, index).impedances(*waves)
+        return np.asarray(forces if index else heading_matrix(headings)[1] @ forces)
 
     def _grid(self, depth: float | None) -> Grid:
         if not (grid := self._grids.get(depth)):
@@ -116,17 +126,22 @@ class Solved(Gridded):
 
     def _tuning(self, met: Encounter) -> Array:
         places = np.interp(met.speed, self._speeds, np.arange(len(self._speeds)))
-        rows = [
-            [self._oscillators(met.depth, bound(place)) for place in places.tolist()]
+        slower, faster = (
+            np.array([self._oscillators(met.depth, bound(place)).tuning for place in places.tolist()])
             for bound in (math.floor, math.ceil)
-        ]
-        slower, faster = np.array(rows)[..., :2]
+        )
         tuning = slower + (faster - slower) * (places % 1)[:, None, None]
+        roll = tuning[:, ROLL].copy()
         least = _LEAST_DAMPING_PER_FROUDE * met.speed / math.sqrt(GRAVITY * self.length)
-        tuning[..., 1] = np.maximum(tuning[..., 1], least[:, None])
-        # A record's own box changes heave and pitch in proportion.
-        tuning *= (np.array(heaving(met.hulls[:, 1], met.hulls[:, 2])).T / heaving(*self.hull[1:3]))[:, None]
-        tuning[:, 1] = met.hulls[:, 3:]
+        tuning[..., DAMPING] = np.maximum(tuning[..., DAMPING], least[:, None])
+
+        # A record's own hull changes each oscillator in proportion.
+        own = Hull(*met.hulls.T)
+        box = Box(own.effective_breadth, own.draught)
+        tuning *= np.column_stack([box.period / self.box.period, box.damping / self.box.damping])[:, None]
+        is_measured = self.vessel.roll_period and not self._is_loaded
+        period = own.roll_period if is_measured else roll[:, 0] * own.roll_period / self.hull.roll_period
+        tuning[:, ROLL] = np.column_stack([period, roll[:, DAMPING] * own.roll_damping / self.hull.roll_damping])
         return np.asarray(tuning)
 
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from seastate_core.errors import InputError
-from seastate_core.quantities import MOTIONS, ROWS
+from seastate_core.quantities import ROWS
 from seastate_core.vessels.responses.base import Encounter, Uncertainty
-from seastate_core.vessels.responses.gridded import Grid, Gridded, box_of, heaving, impedances
+from seastate_core.vessels.responses.gridded import ROLL, Box, Grid, Gridded, Oscillators
 from seastate_core.vessels.responses.solved import Solved, grid_speeds
 from seastate_core.vessels.tables.headings import WIDEST_GAP, HeadingFill
 from seastate_core.vessels.tables.long_waves import wave_number
@@ -50,13 +50,20 @@ def wavelength_felt(table: ResponseTable) -> float:
     return float(math.tau / wave_number(felt[-1:], None)[0])
 
 
-def _oscillator(table: ResponseTable, motion: str, of_box: Oscillator) -> Oscillator:
+def _roll(table: ResponseTable) -> Oscillator:
+    if "roll" not in table.motions:
+        return Oscillator()
+    peak = at_peak(table, "roll")
+    return (across_speeds(table, "roll", peak) if len(table.speed) > 1 else peak) or Oscillator()
+
+
+def _vertical(table: ResponseTable, motion: str, of_box: Oscillator) -> Oscillator:
+    """For heave or pitch: a platform's sharp resonance, else what the table's speeds show, else the box's."""
     if motion not in table.motions:
         return Oscillator()
-    peak, has_speeds = at_peak(table, motion), len(table.speed) > 1
-    if peak and (motion == "roll" or peak.damping < _SHARP):
-        return (has_speeds and motion == "roll" and across_speeds(table, motion, peak)) or peak
-    return (has_speeds and across_speeds(table, motion)) or (Oscillator() if motion == "roll" else of_box)
+    if (peak := at_peak(table, motion)) and peak.damping < _SHARP:
+        return peak
+    return (across_speeds(table, motion) if len(table.speed) > 1 else None) or of_box
 
 
 class Tabulated(Gridded):
@@ -72,14 +79,17 @@ class Tabulated(Gridded):
         length = vessel.length or table.length or wavelength_felt(table)
         self._breadth, self._draught = vessel.breadth or table.breadth or 0, vessel.draught or table.draught or 0
         has_shape, self._block = bool(self._breadth and self._draught), vessel.fullness or _USUAL_BLOCK_COEFFICIENT
-        box = box_of(
-            breadth=vessel.hull_breadth or self._breadth, draught=self._draught, block=self._block,
-            waterplane=vessel.waterplane_coefficient,
-        )  # fmt: skip
-        self._of_box = Oscillator(*map(float, heaving(*box))) if has_shape else Oscillator()
-        heave, roll, pitch = (_oscillator(table, motion, self._of_box) for motion in MOTIONS)
-        self.oscillators = heave, roll, pitch, Oscillator()
-        super().__init__(vessel, Hull(length, *box, self._roll_period(vessel), roll.damping))
+        if vessel.hull_breadth and 0 < self._breadth <= 2 * vessel.hull_breadth:
+            raise InputError(
+                f"{vessel.name}: hull_breadth leaves no water between hulls {self._breadth:g} m over both."
+            )
+        box = Box.of(vessel.hull_breadth or self._breadth, self._draught, self._block, vessel.waterplane_coefficient)
+        self._of_box = Oscillator(box.period, float(box.damping)) if has_shape else Oscillator()
+        heave, pitch = (_vertical(table, motion, self._of_box) for motion in ("heave", "pitch"))
+        self.oscillators = Oscillators(heave, roll := _roll(table), pitch)
+        if vessel.quadratic_roll_damping and not roll.period:
+            raise InputError(f"{vessel.name}: quadratic_roll_damping needs a roll resonance, and the table has none.")
+        super().__init__(vessel, Hull(length, *box, roll.period * self._stretch(vessel), roll.damping))
 
         self.at_rest = not table.speed.any()
         self.is_carried = has_shape and (self.at_rest or table.beyond_last_speed)
@@ -88,54 +98,58 @@ class Tabulated(Gridded):
         beyond = grid_speeds(length, vessel.hulls) if self.is_carried else np.empty(0)
         self._speeds = np.append(table.speed, beyond[beyond > 1.01 * table.speed[-1]])
 
-    def _roll_period(self, vessel: Vessel) -> float:
-        """The table's own, unless the vessel has another."""
-        name, period = vessel.name, self.oscillators[1].period
-        if not period and (vessel.quadratic_roll_damping or (vessel.roll_period and "roll" in self.motions)):
-            key = "quadratic_roll_damping" if vessel.quadratic_roll_damping else "roll_period"
-            raise InputError(f"{name}: {key} needs a roll resonance, and the table has none. Leave it out.")
-        if vessel.roll_period and abs(vessel.roll_period / (period or math.inf) - 1) > _SAME_PERIOD:
-            return vessel.roll_period
-        return period
+    def _stretch(self, vessel: Vessel) -> float:
+        """The vessel's roll period over the table's. It is 1 where they agree as nearly as can be told."""
+        table, roll = self.table, self.oscillators.roll
+        stretch = 1.0
+        if vessel.roll_period and (own := table.roll_period or roll.period):
+            stretch = vessel.roll_period / own
+        elif vessel.gm and table.gm:
+            stretch = math.sqrt(table.gm / vessel.gm)
+        # A broad peak hides its natural period.
+        unsure = 0 if table.roll_period else roll.damping / 2
+        return stretch if abs(stretch - 1) > max(_SAME_PERIOD, unsure) else 1.0
 
     def _check_stability(self) -> None:
-        """A table does not say how its roll would change with GM, so a `gm` must be the one that it was made for."""
-        vessel, period = self.vessel, self.oscillators[1].period
-        if not vessel.gm or vessel.roll_period or "roll" not in self.motions:
+        """Refuse a `roll_period` or a `gm` that would change the roll, where that cannot be done."""
+        vessel, period = self.vessel, self.oscillators.roll.period
+        # In format version 1 they only describe a table.
+        if vessel.format_version == 1 or "roll" not in self.motions or not (vessel.roll_period or vessel.gm):
             return
-        if period and self._breadth and self._draught:
-            implied = self._stand_in_with(gm=vessel.gm).hull.roll_period
+        if not period and (self._stretch(vessel) != 1 or not self.table.gm):
+            key = "roll_period" if vessel.roll_period else "gm"
+            raise InputError(f"{vessel.name}: {key} cannot change a table that shows no roll resonance. Leave it out.")
+        if vessel.roll_period or self.table.gm:
+            return
+        with suppress(InputError):
+            implied = self._stand_in_with(gm=vessel.gm).hull.roll_period if self._of_box.period else math.inf
             if abs(implied / period - 1) < _SAME_STABILITY:
                 return
-        own = f", whose roll period is {period:.3g} s" if period else ""
-        raise InputError(f"{vessel.name}: gm cannot change a table{own}. Give roll_period to change that, or drop gm.")
+        raise InputError(
+            f"{vessel.name}: gm cannot change a table that does not say its own. Leave gm out to keep the table's "
+            f"roll period of {period:.3g} s, or give roll_period to change that."
+        )
 
     def _stand_in_with(self, *, gm: float | None = None, roll_period: float | None = None) -> Solved:
         sizes = {"length": max(self.length, self._breadth), "breadth": self._breadth, "draught": self._draught}
-        waterplane = self.vessel.waterplane_coefficient
-        shape = {
-            "block_coefficient": self._block,
-            "waterplane_coefficient": waterplane and max(waterplane, self._block),
-        }
+        waterplane = self.vessel.waterplane_coefficient and max(self.vessel.waterplane_coefficient, self._block)
+        shape = {"block_coefficient": self._block, "waterplane_coefficient": waterplane}
         rest = {"gm": gm, "roll_period": roll_period, "kg": None, "response": ResponseSource(), "sensor": Mounting()}
         return Solved(self.vessel.model_copy(update=sizes | shape | rest))
 
     @cached_property
     def _stand_in(self) -> Solved:
-        """With the table's roll period, if such a hull can have it."""
-        with suppress(InputError):
-            if period := self.oscillators[1].period:
-                return self._stand_in_with(roll_period=period)
-        return self._stand_in_with(gm=self._breadth / 10)
+        """With the table's roll period. Without one, its roll is not used, and any will do."""
+        return self._stand_in_with(roll_period=self.oscillators.roll.period or 2.5 * math.sqrt(self._breadth))
 
     def _stand_in_forces(self, wave_heading: Array, speed: float) -> Array:
-        table, (heave, roll, pitch, none) = self.table, self.oscillators
+        table, (heave, roll, pitch, _) = self.table, self.oscillators
         # A platform's own resonance is nothing like the stand-in's.
         heave, pitch = (each if each.damping >= _SHARP else self._of_box for each in (heave, pitch))
         waves = (table.omega, wave_heading, speed, table.depth)
-        forces = self._stand_in.solve(*waves) * impedances(
-            [heave, Oscillator(*self._stand_in.hull[3:]), pitch, none], *waves
-        )
+        forces = self._stand_in.solve(*waves) * Oscillators(
+            heave, self._stand_in.roll_in(table.depth), pitch
+        ).impedances(*waves)
         kept = [name in self.motions and (name != "roll" or roll.period > 0) for name in ROWS]
         return np.asarray(forces * kept * (table.omega <= self._stand_in.omega[-1])[:, None, None])
 
@@ -159,7 +173,7 @@ class Tabulated(Gridded):
         motions = np.zeros((len(table.omega), len(table.wave_heading), 6), complex)
         motions[..., [ROWS.index(name) for name in table.motions]] = table.values[row].swapaxes(0, 1)
         waves = (table.omega, table.wave_heading, table.speed[row], table.depth)
-        return np.asarray(motions * impedances(self.oscillators, *waves))
+        return np.asarray(motions * self.oscillators.impedances(*waves))
 
     @cached_property
     def _between(self) -> HeadingFill | None:
@@ -194,9 +208,10 @@ class Tabulated(Gridded):
         return self._own_grid
 
     def _tuning(self, met: Encounter) -> Array:
-        tuning = np.tile(np.array(self.oscillators)[:, :2], (len(met.speed), 1, 1))
-        tuning[:, 1] = met.hulls[:, 3:]
-        tuning[:, 1, 1] += self.oscillators[1].growth * met.speed
+        tuning, own = np.tile(self.oscillators.tuning, (len(met.speed), 1, 1)), Hull(*met.hulls.T)
+        tuning[:, ROLL] = np.column_stack(
+            [own.roll_period, own.roll_damping + self.oscillators.roll.growth * met.speed]
+        )
         return tuning
 
     def coarseness(self, omega: Array, speed: float, wave_heading: Array | None = None) -> Array:

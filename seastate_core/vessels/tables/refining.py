@@ -56,6 +56,7 @@ def heading_matrix(wave_heading: Array) -> tuple[Array, Array]:
         return wave_heading, np.eye(len(gaps))
     resolved, orders = math.pi / gaps.max(), np.arange(-2 * len(gaps), 2 * len(gaps) + 1)
     is_even = gaps.max() < 1.6 * gaps.min()
+    # Harmonics up to the order that the rows resolve pass, and higher ones fall away steeply or as a spline's do.
     spectrum = 1 / (1 + (orders / resolved * (1.1 if is_even else 2)) ** (24 if is_even else 4))
     given, wanted = (np.exp(1j * np.outer(each, orders)) for each in (wave_heading, fine))
     weighted = (given * spectrum).conj().T

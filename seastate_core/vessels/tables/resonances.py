@@ -13,9 +13,12 @@ from seastate_core.quantities import ALL_MOTIONS
 from seastate_core.vessels.tables.long_waves import wave_number
 from seastate_core.vessels.tables.table import ResponseTable
 from seastate_kernels.jit import Array
+from seastate_kernels.tables import HELD
 
 _LEAST_DAMPING, _MOST_DAMPING = 0.003, 1.0
+# Of reweighting a fit by its last result.
 _ROUNDS = 4
+# The mean relative misfit at which two modes do not explain a determinant, and the least damping that they are given.
 _POOR_FIT, _SHARPEST = 0.25, 0.01
 
 
@@ -41,6 +44,11 @@ def free_roll_inertia(inertia: Array, motions: tuple[str, ...] = ALL_MOTIONS) ->
 def encounter_frequencies(omega: Array, wave_heading: Array, speed: Array | float, depth: float | None) -> Array:
     """On (..., heading, omega), after the axes of `speed`."""
     return np.asarray(omega - np.multiply.outer(speed, np.outer(np.cos(wave_heading), wave_number(omega, depth))))
+
+
+def held_frequencies(omega: Array, omega_e: Array) -> Array:
+    """Those at which inertia resists surge, sway and yaw, for `omega_e` on (omega, heading)."""
+    return np.asarray(np.maximum(abs(omega_e), HELD * omega[:, None]))
 
 
 def _least_squares(target: Array, *columns: Array) -> Array:

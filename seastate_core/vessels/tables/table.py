@@ -34,6 +34,7 @@ class ResponseTable:
     Each axis ascends. `omega` is the waves' own frequency in rad/s, `speed` is in m/s, and `wave_heading` goes
     round the whole circle, in radians from 0 to below 2π. `motions` is a subset of `ALL_MOTIONS`, in its order.
     The dimensions and the water's depth are in metres, and None where the file has none or the water is deep.
+    `gm` in metres and `roll_period` in seconds are those that it was made for, if the file says.
     With `beyond_last_speed`, it serves at higher speeds too, as a table made at rest does.
     """
 
@@ -46,6 +47,8 @@ class ResponseTable:
     breadth: float | None = None
     draught: float | None = None
     depth: float | None = None
+    gm: float | None = None
+    roll_period: float | None = None
     lacks_roll_damping: bool = False
     beyond_last_speed: bool = False
 
