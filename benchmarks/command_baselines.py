@@ -192,9 +192,10 @@ def solve(path):
     import xarray as xr
 
     from seastate_core import load_vessel
-    from seastate_core.vessels.bem.stand_in import stand_in_hull
+    from seastate_core.vessels.bem.hull import make_hull
+    from seastate_core.vessels.hulls.stand_in import StandIn
 
-    hull = stand_in_hull(capytaine, load_vessel(path))
+    hull = make_hull(capytaine, StandIn.of(load_vessel(path)).panels(), mirrored=[0, 1])
     body = capytaine.FloatingBody(hull.wetted, capytaine.rigid_body_dofs(rotation_center=(0, 0, 0)), lid_mesh=hull.lid)
     grid = {"omega": np.linspace(0.3, 5, 80), "wave_direction": np.radians(np.arange(0, 181, 10))}
     problems = xr.Dataset(coords=grid | {"radiating_dof": list(body.dofs)})

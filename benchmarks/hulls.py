@@ -1,4 +1,4 @@
-"""The response from main dimensions against Capytaine and VERES: python benchmarks/hulls.py [rest] [speed] [s175]
+"""The response from main dimensions against Capytaine and VERES: python benchmarks/hulls.py [rest] [speed] [s175] [cost]
 
 Errors are in percent: the RMS of the complex difference over that of the reference, for heave, roll and pitch.
 `s175` needs SEASTATE_TEST_DATA.
@@ -8,12 +8,16 @@ import math
 import os
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 import seastate_core as seastate
+from seastate_core.features.cross import Cross
 from seastate_core.quantities import ALL_MOTIONS, MOTIONS
+from seastate_core.simulation.generate import generate
+from seastate_core.simulation.sources import make_source
 from seastate_core.vessels.bem.hull import make_hull
 from seastate_core.vessels.bem.solve import solve_table
 from seastate_core.vessels.bem.water import forget_matrices, quiet_capytaine
@@ -169,7 +173,20 @@ def s175():
             print(f"| {title} | {speed / 0.5144:.0f} | {cells(off)} |")
 
 
+def cost():
+    print("| Hull | An `open` record with its features, µs | With the closed form | Ratio |")
+    for vessel in fleet()[1:16:7]:
+        sea, seconds = seastate.load_sea("open", vessel), {}
+        for _, model in product(range(5), ("solved", "closed-form")):
+            source = make_source(seastate.Vessel(**dict(vessel) | {"response": {"model": model}}), sea, 1, ())
+            started = time.perf_counter()
+            generate(source, range(1000), [Cross.for_sea(sea)])
+            seconds[model] = min(time.perf_counter() - started, seconds.get(model, math.inf))
+        ours, theirs = seconds.values()
+        print(f"| {vessel.name} | {1000 * ours:.0f} | {1000 * theirs:.0f} | {ours / theirs:.2f} |")
+
+
 if __name__ == "__main__":
-    for name, part in {"rest": at_rest, "speed": under_way, "s175": s175}.items():
+    for name, part in {"rest": at_rest, "speed": under_way, "s175": s175, "cost": cost}.items():
         if name in (sys.argv[1:] or [name]):
             part()

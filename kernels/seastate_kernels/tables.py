@@ -3,9 +3,9 @@
 import math
 
 from seastate_kernels.elementary import TAU
-from seastate_kernels.jit import ONE, Array, f32, i32, kernel, scalar, u32
+from seastate_kernels.jit import ONE, Array, f32, i32, kernel, loop, scalar, u32
 from seastate_kernels.responses import oscillator, over
-from seastate_kernels.vectors import weighted_rows
+from seastate_kernels.vectors import trilinear
 
 # Nothing but inertia resists surge, sway and yaw, so they would grow without bound where a vessel keeps pace with a
 # wave. Their inertia is taken at no less than this share of the wave's own frequency.
@@ -61,14 +61,9 @@ def locate_speed(axis: Array, speed: float) -> Place:
 def forces_at(values: Array, frequencies: int, headings: int, s: Place, w: Place, h: Place) -> Forces:
     """Three forces at a located speed, frequency and heading. `values` is flat, with six numbers for each point."""
     row = 6 * headings
-    slow = (s[0] * frequencies + w[0]) * row + 6 * h[0]
+    start = (s[0] * frequencies + w[0]) * row + 6 * h[0]
     # On a row, the next speed may not have been filled.
-    fast = slow + frequencies * row if s[1] > 0 else slow
-    starts = (slow, slow + 6, slow + row, slow + row + 6, fast, fast + 6, fast + row, fast + row + 6)
-    a, b, c, d = (ONE - w[1]) * (ONE - h[1]), (ONE - w[1]) * h[1], w[1] * (ONE - h[1]), w[1] * h[1]
-    rest, share = ONE - s[1], s[1]
-    weights = (rest * a, rest * b, rest * c, rest * d, share * a, share * b, share * c, share * d)
-    sums = weighted_rows(values, starts, weights)
+    sums = trilinear(values, start, (6, row, frequencies * row if s[1] > 0 else 0), (h[1], w[1], s[1]))
     return complex(sums[0], sums[1]), complex(sums[2], sums[3]), complex(sums[4], sums[5])
 
 
@@ -93,20 +88,42 @@ def compliances(omega: float, omega_e: float, tuning: Tuning, horizontal: int) -
     )
 
 
+@loop
+def _place_headings(axis: Array, cos_heading: Array, sin_heading: Array, places: Array) -> None:
+    """Each heading's interval of `axis` plus its share of that. On an even axis, the loop vectorises."""
+    step = (axis[axis.size - 1] - axis[0]) / f32(axis.size - 1)
+    is_even = True
+    for i in range(axis.size):
+        is_even &= abs(axis[i] - axis[0] - f32(i) * step) < f32(1e-4) * step
+    first, inverse, last = axis[0], ONE / step, f32(axis.size - 1.0001)
+    for i in range(places.size):
+        heading = angle(cos_heading[i], sin_heading[i])
+        places[i] = min(max((heading - first) * inverse, f32(0)), last) if is_even else heading
+    for i in range(0 if is_even else places.size):
+        interval, share = locate_heading(axis, places[i])
+        places[i] = min(f32(interval) + share, last)
+
+
 @kernel
 def fill_forces(
     values: Array, speed_axis: Array, omega_axis: Array, heading_axis: Array, speeds: Array,
     starts: Array, omega: Array, cos_heading: Array, sin_heading: Array, headings: Array, forces: Array,
 ) -> None:  # fmt: skip
     """Fill `forces` (3, component) with those of a wave of 1 m. `headings` is scratch space."""
-    for i in range(omega.size):
-        headings[i] = angle(cos_heading[i], sin_heading[i])
-    w = (0, f32(0))
+    _place_headings(heading_axis, cos_heading, sin_heading, headings)
+    first, second, third = forces[0], forces[1], forces[2]
+    row, low, high, inverse = 0, ONE, ONE, ONE
     for r in range(speeds.size):
         s = locate_speed(speed_axis, speeds[r])
         for i in range(u32(starts[r]), u32(starts[r + 1])):
-            w, h = locate(omega_axis, omega[i], w[0]), locate_heading(heading_axis, headings[i])
-            forces[0, i], forces[1, i], forces[2, i] = forces_at(values, omega_axis.size, heading_axis.size, s, w, h)
+            # Frequencies come in order, so most lie in the interval of the one before.
+            if not low <= omega[i] < high:
+                row = locate(omega_axis, omega[i], row)[0]
+                low, high = omega_axis[row], omega_axis[row + 1]
+                inverse = ONE / (high - low)
+            w, column = (row, min(max((omega[i] - low) * inverse, f32(0)), ONE)), i32(headings[i])
+            h = (column, headings[i] - f32(column))
+            first[i], second[i], third[i] = forces_at(values, omega_axis.size, heading_axis.size, s, w, h)
 
 
 @kernel

@@ -51,6 +51,13 @@ def test_the_fit_gives_one_sea_from_four_spinning_buoys(public_data):
     assert list(result.direction[:3]) == pytest.approx([262] * 3, abs=25)
 
 
+def test_a_ship_known_by_its_dimensions_is_found_in_head_seas_by_both_its_sensors(public_data):
+    """Bow-up pitch leads heave there, and four deviations of heave are 2.9 to 3.0 m."""
+    found = seastate.estimate(sorted(public_data.glob("nbp-head-seas/*.csv")), vessel=buoys.PALMER, position=(0, 0, 0))
+    assert found.hs.values == pytest.approx([2.9, 2.9], rel=0.2)
+    assert found.wave_heading.values == pytest.approx([180, 180], abs=45)
+
+
 def test_two_sensors_on_a_ship_under_way_give_one_sea(public_data):
     # The two logs share their first ten minutes.
     found = seastate.estimate(buoys.seapaths(public_data), vessel=buoys.PALMER, position=(0, 0, 0), window=600)

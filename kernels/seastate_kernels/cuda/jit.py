@@ -29,6 +29,6 @@ def kernel(function: Callable[..., None]) -> Any:
     return KERNELS[-1]
 
 
-_on_gpu(vectors.weighted_rows, vectors.weighted_rows)
+_on_gpu(vectors.trilinear, vectors.trilinear)
 _on_gpu(rounding.fma, lambda a, b, c: cuda.libdevice.fmaf_rn(a, b, c))
 _on_gpu(rounding.product, lambda a, b: cuda.libdevice.fmul_rn(a, b))

@@ -23,8 +23,8 @@ _BELOW = np.geomspace(0.01, 1, 40)[:-1]
 _ABOVE = np.geomspace(1, 100, 80)[1:]
 TO_ROWS = [ALL_MOTIONS.index(name) for name in ROWS]
 _IS_HEAVE, _FOLLOWS_ORBIT = np.isin(ROWS, "heave"), np.isin(ROWS, ("surge", "sway"))
-# Places in a tuning: of the roll among its oscillators, and of the damping after the period.
-ROLL, DAMPING = 1, 1
+# The place of roll among `Oscillators`.
+ROLL = 1
 _FILLING = RLock()
 
 

@@ -12,7 +12,7 @@ from seastate_core.vessels.hulls.loading import Loading, load_hull
 from seastate_core.vessels.hulls.radiation import hydrodynamics_of
 from seastate_core.vessels.hulls.stand_in import LEAST_DEPTH, StandIn
 from seastate_core.vessels.responses.base import Encounter, Uncertainty
-from seastate_core.vessels.responses.gridded import DAMPING, ROLL, TO_ROWS, Box, Grid, Gridded, Oscillators
+from seastate_core.vessels.responses.gridded import ROLL, TO_ROWS, Box, Grid, Gridded, Oscillators
 from seastate_core.vessels.tables.refining import heading_matrix
 from seastate_core.vessels.tables.resonances import Oscillator
 from seastate_core.vessels.vessel import Hull, ResponseSource, Vessel
@@ -72,6 +72,7 @@ class Solved(Gridded):
         super().__init__(vessel, Hull(shape.length, *self.box, period, roll.damping))
         self.omega, self._speeds = _frequencies(vessel, roll, water.highest), grid_speeds(shape.length, vessel.hulls)
         self._grids: dict[float | None, Grid] = {}
+        self._tunings: dict[tuple[float | None, int], Array] = {}
         self._modes: dict[tuple[float | None, int], Oscillators] = {}
 
     def check(self, *, speeds: tuple[float, float], depth: float | None, motions: tuple[str, ...]) -> None:
@@ -124,25 +125,32 @@ class Solved(Gridded):
             self._grids = dict([*self._grids.items(), (depth, grid)][-_DEPTHS_KEPT:])
         return grid
 
+    def _nominal_tuning(self, depth: float | None, index: int) -> Array:
+        """At one of the grid's speeds, for the vessel's own hull."""
+        if (depth, index) not in self._tunings:
+            heave, roll, pitch, shared = self._oscillators(depth, index)
+            least = _LEAST_DAMPING_PER_FROUDE * self._speeds[index] / math.sqrt(GRAVITY * self.length)
+            heave, pitch, shared = (each._replace(damping=max(each.damping, least)) for each in (heave, pitch, shared))
+            if self.vessel.roll_period and not self._is_loaded:
+                roll = roll._replace(period=self.vessel.roll_period)
+            self._tunings[depth, index] = np.array(Oscillators(heave, roll, pitch, shared).tuning)
+        return self._tunings[depth, index]
+
     def _tuning(self, met: Encounter) -> Array:
         places = np.interp(met.speed, self._speeds, np.arange(len(self._speeds)))
-        slower, faster = (
-            np.array([self._oscillators(met.depth, bound(place)).tuning for place in places.tolist()])
-            for bound in (math.floor, math.ceil)
+        slower, faster = np.array(
+            [
+                [self._nominal_tuning(met.depth, bound(at)) for at in places.tolist()]
+                for bound in (math.floor, math.ceil)
+            ]
         )
         tuning = slower + (faster - slower) * (places % 1)[:, None, None]
-        roll = tuning[:, ROLL].copy()
-        least = _LEAST_DAMPING_PER_FROUDE * met.speed / math.sqrt(GRAVITY * self.length)
-        tuning[..., DAMPING] = np.maximum(tuning[..., DAMPING], least[:, None])
-
         # A record's own hull changes each oscillator in proportion.
-        own = Hull(*met.hulls.T)
+        own, changes = Hull(*met.hulls.T), np.empty_like(tuning)
         box = Box(own.effective_breadth, own.draught)
-        tuning *= np.column_stack([box.period / self.box.period, box.damping / self.box.damping])[:, None]
-        is_measured = self.vessel.roll_period and not self._is_loaded
-        period = own.roll_period if is_measured else roll[:, 0] * own.roll_period / self.hull.roll_period
-        tuning[:, ROLL] = np.column_stack([period, roll[:, DAMPING] * own.roll_damping / self.hull.roll_damping])
-        return np.asarray(tuning)
+        changes.T[:] = [[box.period / self.box.period], [box.damping / self.box.damping]]
+        changes[:, ROLL].T[:] = own.roll_period / self.hull.roll_period, own.roll_damping / self.hull.roll_damping
+        return np.asarray(tuning * changes)
 
 
 @lru_cache(maxsize=8)
