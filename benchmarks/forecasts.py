@@ -1,7 +1,12 @@
-"""Forecast motions against those simulated after a change of course: python benchmarks/forecasts.py [SEAS]"""
+"""Forecast motions against those simulated after a change of course: python benchmarks/forecasts.py [SEAS]
 
+Needs SEASTATE_TEST_DATA.
+"""
+
+import os
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -68,4 +73,7 @@ if __name__ == "__main__":
     report("USV", errors(cases.known_response("usv"), count, seed, [0.0, 1.3]))
     ship = cases.known_response("yukun")
     report("Yu Kun", errors(replace(ship, seas=(ship.seas[0].replace(speed=(0, 7)),)), count, seed, [0.0, 7.0]))
-    report("Yu Kun from its main dimensions", errors(cases.main_dimensions("yukun", None), count, seed, [7.0]))
+    data = Path(os.environ["SEASTATE_TEST_DATA"])
+    for name in cases.SHIPS:
+        speeds = [7.0] if name in ("yukun", "s175") else []
+        report(f"{name} from its main dimensions", errors(cases.main_dimensions(name, data), count, seed, speeds))

@@ -98,19 +98,26 @@ def test_a_speed_that_the_response_does_not_cover_is_refused(estimate):
         seastate.forecast(estimate, vessel="usv", speeds=["20kn"])
 
 
-def test_a_ship_known_by_its_main_dimensions_gets_the_forecast_of_its_table():
+def test_a_ship_known_by_its_main_dimensions_gets_the_pitch_of_its_table_and_no_roll():
     told = seastate.Vessel(name="ship", length=105, breadth=18, draught=5.4, mass=5878800.0, gm=1.7)
     log = seastate.simulate_log("yukun", hs=3, tp=9, wave_heading=130, duration=1200, rate=2, seed=0)
     motions = seastate.forecast(seastate.estimate(log, vessel=told, position=(0, 0, 0)), vessel=told)
     of_table = seastate.forecast(seastate.estimate(log, vessel="yukun"), vessel="yukun")
-    for name in ("roll", "pitch"):
-        np.testing.assert_allclose(motions[name].sel(speed=0), of_table[name].sel(speed=0), rtol=0.15)
+    assert motions["roll"].isnull().all()
+    np.testing.assert_allclose(motions["pitch"].sel(speed=0), of_table["pitch"].sel(speed=0), rtol=0.1)
+
+
+def test_a_boat_that_follows_the_waves_gets_its_roll_from_its_main_dimensions():
+    boat = seastate.Vessel(name="boat", length=5, breadth=2, draught=0.3, mass=1400, roll_period=2)
+    log = seastate.simulate_log(boat, hs=1.5, tp=9, wave_heading=130, duration=1200, rate=4, seed=0)
+    motions = seastate.forecast(seastate.estimate(log, vessel=boat), vessel=boat)
+    assert motions["roll"].sel(speed=0, heading=0).item() == pytest.approx(log.roll_deg.std(), rel=0.1)
 
 
 def test_a_result_of_format_version_1_gives_a_forecast_without_the_gains_of_its_formula():
     told = seastate.Vessel(name="ship", length=105, breadth=18, draught=5.4, mass=5878800.0, gm=1.7)
     log = seastate.simulate_log("yukun", hs=3, tp=9, wave_heading=130, duration=600, rate=2, seed=0)
     result = seastate.estimate(log, vessel=told, position=(0, 0, 0))
-    old = result.rename(solved_hull="shaped_hull").assign(roll_gain=2 * result.roll_gain)
-    ours, theirs = (seastate.forecast(each, vessel=told)["roll"] for each in (result, old))
-    np.testing.assert_allclose(theirs * result.roll_gain.item(), ours, rtol=1e-5)
+    old = result.rename(solved_hull="shaped_hull").assign(pitch_gain=2 * result.pitch_gain)
+    ours, theirs = (seastate.forecast(each, vessel=told)["pitch"] for each in (result, old))
+    np.testing.assert_allclose(theirs * result.pitch_gain.item(), ours, rtol=1e-5)

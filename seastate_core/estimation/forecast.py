@@ -101,6 +101,9 @@ def predict(result: Result, vessel: Vessel, *, speeds: Array | None = None, head
     gains = dict(zip(MOTIONS, spectrum.sensed.gains, strict=True))
     by_speed = [rms_motions(response, sea, MOTIONS, speed=speed, turns=turns, gains=gains) for speed in chosen]
     motions, extrapolated = np.array([[each[name] for each in by_speed] for name in FORECASTS]).transpose(2, 0, 1, 3)
+    if is_solved:
+        # A ship's roll on another course depends on damping and lines that its main dimensions do not give.
+        motions[list(FORECASTS).index("roll")] = np.nan
     return Forecast(chosen, headings, motions, extrapolated, vessel.sensor.offset)
 
 

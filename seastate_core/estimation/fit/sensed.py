@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from seastate_core.estimation.fit.hulls import is_stand_in
 from seastate_core.estimation.fit.posterior import Posterior
 from seastate_core.estimation.fit.summary import Summary
 from seastate_core.estimation.results.spectrum import Sensed, Spectrum, rebinned
 from seastate_core.logs.windows.window import Window
 from seastate_core.quantities import MOTIONS
 from seastate_core.seakeeping.motions import variances
-from seastate_core.vessels.responses.solved import Solved
 from seastate_kernels.jit import Array
 
 # An angle with less than this share of both angles' variance, as roll in head seas, says little of its gain.
@@ -22,7 +22,7 @@ _SCATTER = 0.04
 def sensed_by(summary: Summary) -> Sensed:
     transfer, cells = summary.posterior.transfer, summary.posterior.state.sea.cells
     unfelt, whole = (rebinned(transfer.edges, each.sum(axis=1)) for each in (summary.unfelt, cells))
-    solved = isinstance(transfer.response, Solved)
+    solved = is_stand_in(transfer.response, transfer.bands)
     return Sensed((unfelt / (whole + 1e-30)).astype(np.float32), np.ones(3), solved, transfer.conditions.depth)
 
 

@@ -71,7 +71,7 @@ def _sensed(results: Sequence[Result]) -> Variables:
     about = {"units": "1", "long_name": "measured motion over that which the response gives in this sea"}
     return {
         "unfelt": (("window", "freq"), np.array(unfelt), {"units": "1", "long_name": "share that is extrapolated"}),
-        "solved_hull": ("window", np.array(solved), {"long_name": "whether the fit took a solved stand-in hull"}),
+        "solved_hull": ("window", np.array(solved), {"long_name": "whether a stand-in took the ship's place"}),
         "fitted_depth": (
             "window",
             np.array(depth, float),

@@ -109,5 +109,5 @@ def solve_table(
     return make_table(
         speed=speeds, wave_heading=headings, omega=frequencies, motions=ALL_MOTIONS, values=values, place=place,
         length=vessel.length, breadth=vessel.breadth, draught=hull.draught, depth=flow.depth, gm=loading.gm,
-        roll_period=roll_period,        beyond_last_speed=bool(vessel.hulls == 2 or not has_two_hulls),
+        roll_period=roll_period, beyond_last_speed=bool(vessel.hulls == 2 or not has_two_hulls),
     )  # fmt: skip
