@@ -1,4 +1,6 @@
-"""The response from main dimensions against Capytaine and VERES: python benchmarks/hulls.py [rest] [speed] [s175] [cost]
+"""The response from main dimensions against Capytaine and VERES.
+
+Usage: python hulls.py [rest] [speed] [s175] [cost]
 
 Errors are in percent: the RMS of the complex difference over that of the reference, for heave, roll and pitch.
 `s175` needs SEASTATE_TEST_DATA.
