@@ -22,8 +22,6 @@ SMALLEST, LARGEST = 0.001, 600
 FASTEST = 30
 # The Froude numbers up to which linear theory holds, and up to which a hull still follows waves far longer than itself.
 THEORY_FROUDE, SKIPPING_FROUDE = 0.3, 1.5
-# A hull follows waves that are this many times its length.
-FOLLOWS = 8.0
 # In seconds: the shortest record that gives a sea state.
 SHORTEST_WINDOW = 300.0
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from seastate_core.arguments import as_axis, over_axes, refuses_lists
 from seastate_core.errors import InputError
-from seastate_core.quantities import FOLLOWS, SKIPPING_FROUDE
+from seastate_core.quantities import SKIPPING_FROUDE
 from seastate_core.seakeeping.motions import RMS, WaveCells, in_hull_axes, rms_motions
 from seastate_core.simulation.sources import make_source
 from seastate_core.storage.outputs import PathLike
@@ -48,7 +48,7 @@ def _check_speed(response: Response, sea: Sea) -> None:
     """A table's own speeds are its solver's to vouch for."""
     if not response.length or math.isfinite(response.speeds[1]):
         return
-    follows = FOLLOWS * response.length < math.tau * GRAVITY / sea.highest_peak**2
+    follows = response.follows(sea.highest_peak)
     fastest = (SKIPPING_FROUDE if follows else _HUMP_FROUDE) * math.sqrt(GRAVITY * response.length)
     if sea.speed[0] > fastest:
         raise InputError(

@@ -10,7 +10,7 @@ from seastate_core.quantities import MOTIONS, THEORY_FROUDE
 from seastate_core.vessels.hulls.loading import load_hull
 from seastate_core.vessels.hulls.radiation import hydrodynamics_of
 from seastate_core.vessels.responses.base import Response
-from seastate_core.vessels.responses.closed_form import WIDEST
+from seastate_core.vessels.responses.closed_form import ClosedForm
 from seastate_core.vessels.responses.gridded import Box, Gridded
 from seastate_core.vessels.responses.raos import response_of
 from seastate_core.vessels.responses.solved import Solved
@@ -138,13 +138,13 @@ def _limits(response: Response) -> list[str]:
     elif isinstance(response, Solved):
         load_hull(vessel, hydrodynamics_of(response.shape, None), _Notes(limits))
         limits += ["The hull is alike fore and aft. Solving a mesh takes its real lines.", speeds]
-    elif not vessel.follows_surface:
+    elif isinstance(response, ClosedForm) and not vessel.follows_surface:
         shortest = _wave(math.sqrt(math.pi * GRAVITY / response.length))
         limits.append(
             f'The closed form is good for {shortest}, and too small in shorter ones. model = "solved" does better.'
         )
         limits.append(speeds)
-        if response.hull.effective_breadth > WIDEST * response.hull.draught:
+        if response.is_too_wide:
             limits.append("A hull this wide and shallow is beyond the closed form.")
     return limits
 

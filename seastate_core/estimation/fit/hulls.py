@@ -1,23 +1,20 @@
 """The responses that a vessel may have."""
 
-import math
 from contextlib import suppress
 from functools import cached_property
 
 from seastate_core.errors import InputError
 from seastate_core.estimation.fit.bands import Bands
-from seastate_core.quantities import FOLLOWS
 from seastate_core.vessels.responses.base import Response, Uncertainty
-from seastate_core.vessels.responses.closed_form import WIDEST, ClosedForm
+from seastate_core.vessels.responses.closed_form import ClosedForm
 from seastate_core.vessels.responses.raos import response_of
 from seastate_core.vessels.responses.solved import Solved, solved_for
 from seastate_core.vessels.vessel import Vessel
-from seastate_kernels.constants import GRAVITY
 
 
 def follows(response: Response, bands: Bands) -> bool:
     """Whether the hull is small beside most of these waves."""
-    return bool(FOLLOWS * response.length < math.tau * GRAVITY / bands.mean_frequency**2)
+    return response.follows(bands.mean_frequency)
 
 
 def is_stand_in(response: Response, bands: Bands) -> bool:
@@ -37,7 +34,7 @@ class Hulls:
     def __init__(self, vessel: Vessel) -> None:
         self.own = response_of(vessel)
         self._is_box = isinstance(self.own, ClosedForm) and not vessel.follows_surface
-        if self._is_box and self.own.hull.effective_breadth > WIDEST * self.own.hull.draught:
+        if isinstance(self.own, ClosedForm) and self.own.is_too_wide:
             self.own, self._is_box = solved_for(vessel), False
         # Whether the motions at the sensor are the same in waves from ahead and from astern.
         self.is_even = not (vessel.response.file or any(vessel.sensor.offset[:2]))

@@ -13,7 +13,11 @@ from seastate_core.quantities import ALL_MOTIONS, MOTIONS, ROWS, rows_for
 from seastate_core.vessels.vessel import Hull, Vessel
 from seastate_core.waves.components import Components, shortening
 from seastate_kernels import counter, responses, roll
+from seastate_kernels.constants import GRAVITY
 from seastate_kernels.jit import Array
+
+# A hull follows waves that are this many times its length.
+_FOLLOWS = 8.0
 
 
 def mounting_matrix(vessel: Vessel, motions: tuple[str, ...]) -> Array | None:
@@ -78,6 +82,10 @@ class Response(ABC):
     @property
     def length(self) -> float:
         return self.hull.length
+
+    def follows(self, omega: float) -> bool:
+        """Whether the hull is small beside a deep-water wave of this frequency."""
+        return bool(_FOLLOWS * self.length < math.tau * GRAVITY / omega**2)
 
     @abstractmethod
     def _fill(self, met: Encounter, motions: Array) -> None:

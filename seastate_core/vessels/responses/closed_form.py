@@ -49,9 +49,13 @@ class ClosedForm(Response):
         super().__init__(vessel, vessel.hull)
         self._published = _published_roll_constants(vessel) if vessel.roll_model == "jensen-2004" else None
 
+    @property
+    def is_too_wide(self) -> bool:
+        return self.hull.effective_breadth > WIDEST * self.hull.draught
+
     def check(self, *, speeds: tuple[float, float], depth: float | None, motions: tuple[str, ...]) -> None:
         super().check(speeds=speeds, depth=depth, motions=motions)
-        if self.hull.effective_breadth > WIDEST * self.hull.draught:
+        if self.is_too_wide:
             raise InputError(
                 f"{self.vessel.name}: is too wide and shallow for the closed form, whose heave would be far too "
                 'large. Set model = "solved" in its file.'

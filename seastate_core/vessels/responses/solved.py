@@ -68,8 +68,8 @@ class Solved(Gridded):
         roll = self.loading.roll_resonance(water)
         self.box = Box.of(shape.breadth, shape.draught, shape.block_coefficient, shape.waterplane_coefficient)
         # A measured period holds even where the stand-in cannot roll as quickly. The resonance is then moved to it.
-        period = vessel.roll_period if vessel.roll_period and not loading else roll.period
-        super().__init__(vessel, Hull(shape.length, *self.box, period, roll.damping))
+        self._measured_period = None if loading else vessel.roll_period
+        super().__init__(vessel, Hull(shape.length, *self.box, self._measured_period or roll.period, roll.damping))
         self.omega, self._speeds = _frequencies(vessel, roll, water.highest), grid_speeds(shape.length, vessel.hulls)
         self._grids: dict[float | None, Grid] = {}
         self._tunings: dict[tuple[float | None, int], Array] = {}
@@ -131,8 +131,7 @@ class Solved(Gridded):
             heave, roll, pitch, shared = self._oscillators(depth, index)
             least = _LEAST_DAMPING_PER_FROUDE * self._speeds[index] / math.sqrt(GRAVITY * self.length)
             heave, pitch, shared = (each._replace(damping=max(each.damping, least)) for each in (heave, pitch, shared))
-            if self.vessel.roll_period and not self._is_loaded:
-                roll = roll._replace(period=self.vessel.roll_period)
+            roll = roll._replace(period=self._measured_period or roll.period)
             self._tunings[depth, index] = np.array(Oscillators(heave, roll, pitch, shared).tuning)
         return self._tunings[depth, index]
 
