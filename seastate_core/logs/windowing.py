@@ -17,8 +17,10 @@ from seastate_core.logs.samples import Array, ClockKind, Samples
 from seastate_core.logs.windows.navigation import (
     UNSTEADY,
     Compass,
+    SpeedTrack,
     find_compass,
-    find_speed,
+    mean_speed,
+    speed_track,
     steady_speeds,
     to_true_north,
 )
@@ -96,8 +98,8 @@ def _settled(samples: Samples, lead: str, flags: list[Flag]) -> Samples:
     return samples[samples.time >= ready]
 
 
-def _sample(window: Window, samples: Samples, lead: str, options: LogOptions) -> Window:
-    """The window with its series, heading and swing."""
+def _sample(window: Window, samples: Samples, lead: str, track: SpeedTrack | None, options: LogOptions) -> Window:
+    """The window with its series, heading and swing, and the speeds of the `track`."""
     flags, lowest = window.flags, 0.0
     grid = Grid(samples, lead, flags)
     first = grid.channel(lead)
@@ -127,7 +129,11 @@ def _sample(window: Window, samples: Samples, lead: str, options: LogOptions) ->
         raise Unusable(FlagCode.NO_WAVES, f"{name} is mostly noise, {cause}")
     if compass:
         compass = to_true_north(compass, samples, options, flags)
-        window = replace(window, heading=compass.heading, swing=compass.swing)
+        window = replace(
+            window, heading=compass.heading, swing=compass.swing, heading_is_course=compass.source == "course"
+        )
+    if track and len(track.speeds):
+        window = replace(window, speeds=grid.follow(track.time, track.speeds))
     if compass and compass.source != "turn":
         yaw = compass.angles if compass.source == "magnetometer" else grid.follow(compass.time, compass.angles)
         if len(level) == 3 and compass.source != "course":
@@ -174,13 +180,17 @@ def make_window(
     if len(unread := samples.track("unread")[1]):
         text = f"{len(unread)} lines from line {unread[0]:.0f} on" if len(unread) > 1 else f"line {unread[0]:.0f}"
         flags.append(Flag(FlagCode.BAD_LINES, f"{text} could not be read in full", ()))
-    speed = options.speed if moored or options.speed is not None else find_speed(samples, flags)
     window = empty_window(name, start, end, samples.clock, zero)
-    window = replace(window, heave_sign_known=samples.heave_sign_known, speed=speed, flags=flags)
+    window = replace(window, heave_sign_known=samples.heave_sign_known, flags=flags)
+    track = None if moored or options.speed is not None else speed_track(samples)
+    if options.speed is not None:
+        window = replace(window, speed=options.speed, speed_source="given")
+    elif track and (speed := mean_speed(track, flags)) is not None:
+        window = replace(window, speed=speed, speed_source=track.source)
     try:
         samples, lead = _choose_lead(samples, flags)
         samples = steadied(without_rushes(samples, lead), lead)
-        return _sample(window, _settled(samples, lead, flags) if fresh else samples, lead, options)
+        return _sample(window, _settled(samples, lead, flags) if fresh else samples, lead, track, options)
     except Unusable as fault:
         # What was mended no longer matters.
         kept = [flag for flag in flags if flag.code in (FlagCode.BAD_LINES, FlagCode.SETTLING)]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,20 @@ from seastate_core.quantities import SHORTEST_WINDOW
 _STEERAGE = 0.5
 _PARTS = 10
 UNSTEADY = Flag(FlagCode.SPEED_CHANGES, "the speed is not steady")
+NO_CURRENT = assumed("there is no current, since the speed is over ground")
+ALONG_THE_COURSE = assumed("the bow points along the course over ground, since the log has no heading")
 # Means over this many seconds leave out the yaw in each wave. A leg's all lie within this many degrees.
 _HEADING_SECONDS, _HEADING_RANGE = 20.0, 20.0
 # Means over this many seconds show a change of speed, and little of the surge in each wave.
 _SPEED_SECONDS = 30.0
+
+
+class SpeedTrack(NamedTuple):
+    """`speeds` are in m/s, through the water or over the ground."""
+
+    time: Array
+    speeds: Array
+    source: Literal["water", "ground"]
 
 
 class Compass(NamedTuple):
@@ -55,8 +65,8 @@ def _throughout(samples: Samples, name: str) -> tuple[Array, Array] | None:
     return time[rows], values[rows]
 
 
-def speed_track(samples: Samples) -> tuple[str, Array, Array] | None:
-    """The best channel of speed, and its times and values less any wild ones."""
+def speed_track(samples: Samples) -> SpeedTrack | None:
+    """The best channel of speed, less any wild values."""
     water, ground = (_throughout(samples, name) for name in ("stw", "sog"))
     # A fouled or idle log reads exactly zero.
     if water and ground and not water[1].any() and np.median(ground[1]) > 1:
@@ -64,19 +74,17 @@ def speed_track(samples: Samples) -> tuple[str, Array, Array] | None:
     if not (track := water or ground):
         return None
     tame = np.abs(track[1] - np.median(track[1])) < 15
-    return "stw" if water else "sog", track[0][tame], track[1][tame]
+    return SpeedTrack(track[0][tame], track[1][tame], "water" if water else "ground")
 
 
-def find_speed(samples: Samples, flags: list[Flag]) -> float | None:
-    if not (found := speed_track(samples)):
-        return None
-    source, _, speeds = found
+def mean_speed(track: SpeedTrack, flags: list[Flag]) -> float | None:
+    speeds = track.speeds
     # Means over a tenth of the window leave out the surge in each wave.
     means = [part.mean() for part in np.array_split(speeds, min(_PARTS, len(speeds)))] if len(speeds) else [0, np.inf]
     if not np.ptp(means) < 100 or np.std(means) > 0.2 + 0.1 * abs(np.mean(means)):
         flags.append(UNSTEADY)
-    if source == "sog":
-        flags.append(assumed("there is no current, since the speed is over ground"))
+    if track.source == "ground":
+        flags.append(NO_CURRENT)
     return float(speeds.mean()) if len(speeds) else None
 
 
@@ -98,7 +106,7 @@ def to_true_north(compass: Compass, samples: Samples, options: LogOptions, flags
     if magnetic and declination is None and samples.has("variation"):
         declination = float(np.median(samples.track("variation")[1]))
     if compass.source == "course":
-        flags.append(assumed("the bow points along the course over ground, since the log has no heading"))
+        flags.append(ALONG_THE_COURSE)
     elif compass.source == "magnetometer":
         flags.append(assumed("the magnetometer is calibrated, since the heading is from it"))
     if declination is None and magnetic:
@@ -124,9 +132,9 @@ def _steady_runs(means: Array, allowed: Callable[[Array], Array | float], least:
 
 def steady_speeds(samples: Samples, start: float, end: float) -> list[tuple[float, float]]:
     """The starts and ends of the stretches of five minutes or more at one speed."""
-    if not (found := speed_track(samples)) or not len(found[1]):
+    if not (found := speed_track(samples)) or not len(found.speeds):
         return []
-    _, time, speeds = found
+    time, speeds, _ = found
     edges = start + _SPEED_SECONDS * np.arange((end - start + 0.5) // _SPEED_SECONDS + 1)
     distance = np.concatenate([[0], np.cumsum(speeds[:-1] * np.diff(time))])
     with np.errstate(invalid="ignore"):
@@ -138,10 +146,12 @@ def steady_speeds(samples: Samples, start: float, end: float) -> list[tuple[floa
 def _leg(window: Window, rows: slice) -> Window:
     assert window.yaw is not None
     mean = np.exp(1j * window.yaw[rows]).mean()
+    speeds = None if window.speeds is None else window.speeds[rows]
     return replace(
         window, start=window.start + rows.start / window.rate, end=window.start + rows.stop / window.rate,
         series={name: values[rows] - values[rows].mean() for name, values in window.series.items()},
         yaw=window.yaw[rows], heading=float(np.angle(mean, deg=True) % 360),
+        speeds=speeds, speed=window.speed if speeds is None else float(speeds.mean()),
         swing=min(float(np.degrees(np.std(window.yaw[rows]))), STEADY_DEGREES),
         flags=[*window.flags, Flag(FlagCode.TURNING, "the vessel turned, so this is one steady leg of the window", ())],
     )  # fmt: skip

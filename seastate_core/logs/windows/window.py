@@ -1,6 +1,7 @@
 """An evenly sampled and checked stretch of a log."""
 
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -9,6 +10,14 @@ from seastate_core.logs.samples import Array
 
 # A heading that swings by more than this is a turn.
 STEADY_DEGREES = 15.0
+SpeedSource = Literal["given", "water", "ground"]
+
+
+class Wind(NamedTuple):
+    """The true wind's mean `speed` in m/s, and the compass `direction` that it comes from in degrees, if known."""
+
+    speed: float
+    direction: float | None
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,11 @@ class Window:
     north and east, at `rate`, less their means, in SI units and the toolbox's signs. Heave may be upside down unless
     `heave_sign_known`, and holds nothing below `lowest`, in rad/s. `yaw` is the compass heading at the same times, in
     radians and unwrapped. `heading` and its `swing` are in degrees; a log may show the swing without the heading.
+    `heading_is_course` if the course over ground stands in for the compass.
+
+    `speed` is the mean in m/s. Its `speed_source` is "given" for an option or the vessel file, and otherwise says
+    whether the log has it through the water or over the ground. A logged speed is also in `speeds`, at the times of
+    `series`.
     """
 
     name: str
@@ -34,6 +48,10 @@ class Window:
     heading: float | None = None
     swing: float | None = None
     flags: list[Flag] = field(default_factory=list)
+    speeds: Array | None = None
+    speed_source: SpeedSource | None = None
+    heading_is_course: bool = False
+    wind: Wind | None = None
 
     @property
     def turns(self) -> bool:
