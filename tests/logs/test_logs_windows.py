@@ -13,6 +13,7 @@ from seastate_core import InputError
 from seastate_core.logs import reading
 from seastate_core.logs.options import LogOptions
 from seastate_core.logs.windowing import make_window
+from seastate_core.logs.windows.navigation import ALONG_THE_COURSE, NO_CURRENT, steady_legs
 from seastate_core.storage import opening
 
 SEA = Sea()
@@ -35,6 +36,22 @@ def test_a_clean_log_comes_out_at_5_hz_in_the_toolboxs_signs():
     truth = {"heave": HEAVE, "roll": np.radians(LOG.roll_deg), "pitch": -np.radians(LOG.pitch_deg)}
     assert all(error(clean.series[name], np.array(values)[::2]) < 0.02 for name, values in truth.items())
     np.testing.assert_allclose(clean.yaw, np.radians(218))
+
+
+def test_a_window_says_where_its_speed_and_heading_are_from():
+    water, ground = window(LOG.assign(stw_mps=2.0, heading_deg=10.0)), window(LOG.assign(sog_mps=2.0, cog_deg=10.0))
+    given, unknown = window(LOG.assign(stw_mps=2.0), speed=3), window(LOG)
+    assert [each.speed_source for each in (water, ground, given, unknown)] == ["water", "ground", "given", None]
+    assert (water.heading_is_course, ground.heading_is_course) == (False, True)
+    assert (ground.flags, given.speeds, unknown.speeds) == ([NO_CURRENT, ALONG_THE_COURSE], None, None)
+
+
+def test_each_leg_has_its_own_speeds():
+    later = TIME >= 600
+    whole = window(LOG.assign(sog_mps=np.where(later, 4.6, 4.0), heading_deg=np.where(later, 120.0, 30.0)))
+    legs = steady_legs(whole)
+    assert [whole.speed, *(leg.speed for leg in legs)] == pytest.approx([4.3, 4.0, 4.6], abs=0.01)
+    assert all(len(each.speeds) == len(each.series["heave"]) for each in (whole, *legs))
 
 
 MENDED = {
