@@ -62,6 +62,7 @@ SPEED_UNITS = {
     **dict.fromkeys(("kn", "kt", "kts", "knot", "knots"), _KNOT),
     **dict.fromkeys(("km/h", "kmh", "kph"), 1 / 3.6),
 }
+MILE_AN_HOUR = 0.44704
 TIME_UNITS = {
     **dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0),
     **dict.fromkeys(("min", "minutes"), 60.0),

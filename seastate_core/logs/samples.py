@@ -19,6 +19,8 @@ ClockKind = Literal["elapsed", "local", "utc"]
 BATCH = 100_000
 # The channels that can carry the waves, best first.
 CARRIERS = ("heave", "height", "acc_z", "roll", "pitch")
+# No log needs these, so they add no rows to one and have no say in how it is read.
+WIND = ("tws", "twd", "twa", "aws", "awa")
 ACC, GYRO, MAG, GRAVITY_PART = (tuple(f"{name}_{axis}" for axis in "xyz") for name in ("acc", "gyro", "mag", "gravity"))
 
 
@@ -31,6 +33,8 @@ class Samples:
     - heave, roll, pitch, north and east, in the toolbox's signs, and height, from RTK fixes;
     - compass angles: true, magnetic, heading and yaw (either north), course, and turn (from any zero);
     - variation, east; stw and sog, the speeds through water and over ground;
+    - tws and aws, the true and the apparent wind's speed, and where it comes from: twd on the compass, and twa and awa
+      clockwise from the bow;
     - acc_x, gyro_x, mag_x and gravity_x, and so on, in the sensor's own axes;
     - unread, the number of a line that could not be read.
 

@@ -24,6 +24,7 @@ from seastate_core.logs.windows.navigation import (
     steady_speeds,
     to_true_north,
 )
+from seastate_core.logs.windows.wind import mean_wind
 from seastate_core.logs.windows.window import Window
 
 # Stamps this close to a window's edge, in seconds, are on it.
@@ -98,8 +99,10 @@ def _settled(samples: Samples, lead: str, flags: list[Flag]) -> Samples:
     return samples[samples.time >= ready]
 
 
-def _sample(window: Window, samples: Samples, lead: str, track: SpeedTrack | None, options: LogOptions) -> Window:
-    """The window with its series, heading and swing, and the speeds of the `track`."""
+def _sample(
+    window: Window, samples: Samples, lead: str, track: SpeedTrack | None, options: LogOptions, *, moored: bool
+) -> Window:
+    """The window with its series, heading, swing and wind, and the speeds of the `track`."""
     flags, lowest = window.flags, 0.0
     grid = Grid(samples, lead, flags)
     first = grid.channel(lead)
@@ -142,10 +145,11 @@ def _sample(window: Window, samples: Samples, lead: str, track: SpeedTrack | Non
             for axis, values in (("north", north), ("east", east)):
                 others.setdefault(axis, Channel(displacement(values, first.known, grid.rate, lowest), first.known))
     series |= {name: made_up(*others[name]) for name in (*_ANGLES, "north", "east") if name in others}
-    return replace(
+    window = replace(
         window, rate=grid.rate, series=series, yaw=yaw, lowest=2 * np.pi * lowest,
         heave_sign_known=samples.heave_sign_known or lead != "heave",
     )  # fmt: skip
+    return replace(window, wind=mean_wind(grid, window, moored=moored))
 
 
 def empty_window(name: str, start: float, end: float, clock: ClockKind, zero: float | None) -> Window:
@@ -190,7 +194,8 @@ def make_window(
     try:
         samples, lead = _choose_lead(samples, flags)
         samples = steadied(without_rushes(samples, lead), lead)
-        return _sample(window, _settled(samples, lead, flags) if fresh else samples, lead, track, options)
+        samples = _settled(samples, lead, flags) if fresh else samples
+        return _sample(window, samples, lead, track, options, moored=moored)
     except Unusable as fault:
         # What was mended no longer matters.
         kept = [flag for flag in flags if flag.code in (FlagCode.BAD_LINES, FlagCode.SETTLING)]

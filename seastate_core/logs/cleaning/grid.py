@@ -127,7 +127,7 @@ class Grid:
         step = sample_step(time)
         return time, values, step, find_faults(time, values, step, smooth="_" not in name)
 
-    def _closed(self, time: Array, values: Array) -> tuple[Array, Array]:
+    def closed(self, time: Array, values: Array) -> tuple[Array, Array]:
         """A channel with the long gaps' middles taken out of it."""
         if not len(self._cuts):
             return time, values
@@ -141,7 +141,7 @@ class Grid:
 
     def follow(self, time: Array, values: Array) -> Array:
         """Something that needs no screening, such as an unwrapped heading."""
-        time, values = self._closed(time, values)
+        time, values = self.closed(time, values)
         if len(time) < 20 or (step := sample_step(time)) > LONGEST_STEP:
             return np.interp(self.time, time, values) if len(time) else np.zeros(len(self.time))
         return resample(time, values, step, self.time)[0]
@@ -156,7 +156,7 @@ class Grid:
                 FlagCode.CLIPPING, f"{word} is at the end of its range for {faults.clipped.mean():.0%} of the window"
             )
         valid = ~(faults.spikes | faults.stuck | faults.clipped)
-        kept = self._closed(time[valid], values[valid])
+        kept = self.closed(time[valid], values[valid])
         even, missing = resample(*kept, step, self.time) if len(kept[0]) >= 20 else (self.time, self.time > -np.inf)
         if missing.mean() > _MOST_BRIDGED:
             raise _too_little(name, faults)
@@ -167,7 +167,7 @@ class Grid:
         if faults.clipped.any():
             self._note(FlagCode.CLIPPING, f"{word} reaches the end of its range, and its crests were restored")
             # The crests are the largest values, so the variance must count them.
-            crests = self._closed(time, faults.clipped.astype(float))
+            crests = self.closed(time, faults.clipped.astype(float))
             known = known | (np.interp(self.time, *crests) > 0)
         if told and faults.spikes.any():
             self._note(FlagCode.SPIKES, f"spikes in {word} were left out")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import BATCH, Samples, no_motion, shown
+from seastate_core.logs.samples import BATCH, WIND, Samples, no_motion, shown
 from seastate_core.logs.tables.columns import identify
 from seastate_core.logs.tables.frames import read_frames
 from seastate_core.storage.opening import check_unpacked
@@ -27,6 +27,10 @@ def _title(name: str, variable: Any, options: LogOptions) -> str | None:
         [name] if plain and plain.rank < 0 and plain.scale else [f"{name} [{units} {sign}]", f"{name} [{units}]", name]
     )
     return next((title for title in titles if identify(title, options)), None)
+
+
+def _is_wind(title: str, options: LogOptions) -> bool:
+    return (column := identify(title, options)) is not None and column.channel in WIND
 
 
 def _values(variable: Any, rows: slice, axis: int | None) -> Any:
@@ -57,10 +61,12 @@ def _frames(path: Path, options: LogOptions) -> Iterator[pd.DataFrame]:
                 for part, axis in parts.items():
                     if np.dtype(variable.dtype).kind in "fiu" and (title := _title(part, variable, options)):
                         columns[title] = (variable, axis)
-        if not any(not title.startswith("epoch ") for title in columns):
+        needed = {title: variable for title, (variable, _) in columns.items() if not _is_wind(title, options)}
+        if not any(not title.startswith("epoch ") for title in needed):
             raise no_motion(path, f"the variables {shown(file.variables)}")
+        along = Counter(variable.dimensions[0] for variable in needed.values()).most_common(1)[0][0]
+        columns = {title: each for title, each in columns.items() if title in needed or each[0].dimensions[0] == along}
         check_unpacked(sum(_bytes(variable) for variable, _ in columns.values()), path)
-        along = Counter(variable.dimensions[0] for variable, _ in columns.values()).most_common(1)[0][0]
         for first in range(0, max(len(file.dimensions[along]), 1), BATCH):
             rows = slice(first, first + BATCH)
             yield pd.DataFrame(

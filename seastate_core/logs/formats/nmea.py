@@ -9,7 +9,7 @@ import pandas as pd
 
 from seastate_core.errors import InputError
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import CARRIERS, Array, ClockKind, Samples, scatter, shown, signed
+from seastate_core.logs.samples import CARRIERS, WIND, Array, ClockKind, Samples, scatter, shown, signed
 from seastate_core.logs.sentences.fields import WIDEST, Sentences, cut, split_sentences
 from seastate_core.logs.sentences.kinds import KINDS, find_tss1, tss1_motions
 from seastate_core.logs.sentences.times import LineTimes
@@ -34,6 +34,7 @@ class NmeaParser:
         self.sources: dict[str, str] = {}
         self._lines, self._line, self._bad = Lines(), 1, 0
         self._checked: set[str] = set()
+        self._waiting_wind: dict[str, float] = {}
         self._clock = options.carried("nmea", LineTimes)
 
     @property
@@ -53,6 +54,17 @@ class NmeaParser:
             intact = these & (right if name in self._checked else ~summed)
             if intact.any() and name.isalnum():
                 yield name if name.startswith("P") else name[2:], sentences[intact]
+
+    def _wind_on(self, rows: Array, wind: dict[str, Array]) -> dict[str, Array]:
+        """The wind's lines moved to the next of the `rows`. What comes after the last waits for the next call."""
+        moved = {}
+        for name in wind.keys() | self._waiting_wind.keys():
+            values, lines = np.full(len(rows) + 1, np.nan), wind.get(name, np.empty(0))
+            values[0] = self._waiting_wind.get(name, np.nan)
+            known = np.flatnonzero(np.isfinite(lines))
+            values[np.searchsorted(rows, known)] = lines[known]
+            moved[name], self._waiting_wind[name] = values[:-1], values[-1]
+        return moved
 
     def feed(self, data: bytes, now: float | Array | None = None) -> Samples:
         """`now` is when the data arrived, or each of its lines did, in seconds since 1970."""
@@ -89,14 +101,17 @@ class NmeaParser:
         self._bad += int(unread.sum())
 
         time, clock = self._times(raw, starts, begins, unread, channels, now)
-        channels = {name: values for name, values in channels.items() if name not in ("clock", "day")}
+        wind = {name: channels[name] for name in WIND if name in channels}
+        channels = {name: values for name, values in channels.items() if name not in ("clock", "day", *WIND)}
         if unread.any():
             channels["unread"] = np.where(unread, line + np.arange(len(ends)), np.nan)
         filled = np.logical_or.reduce([np.isfinite(values) for values in channels.values()]) & np.isfinite(time)
         sign = _HEAVE_SIGNS.get(self.sources.get("heave", ""))
         # A sensor can be set to send TSS1 upside down.
         stated = {"heave": sign} if sign and not (self.sources["heave"] == "TSS1" and self._options.heave) else {}
-        return signed(Samples(time, channels, clock)[filled], self._options, stated, self._name)
+        rows = np.flatnonzero(filled)
+        channels = {name: values[rows] for name, values in channels.items()} | self._wind_on(rows, wind)
+        return signed(Samples(time[rows], channels, clock), self._options, stated, self._name)
 
     def _times(
         self, raw: Array, starts: Array, begins: Array, unread: Array, channels: dict[str, Array],

@@ -7,12 +7,13 @@ import pandas as pd
 
 from seastate_core.logs.samples import Array
 from seastate_core.logs.sentences.fields import Sentences, last_before
-from seastate_core.quantities import SPEED_UNITS
+from seastate_core.quantities import MILE_AN_HOUR, SPEED_UNITS
 
 # A channel, its lines and its values. Besides those of `Samples`: clock, the time of day, and day, its midnight.
 Pieces = Iterator[tuple[str, Array, Array]]
 
 _KNOT = SPEED_UNITS["kn"]
+_WIND_UNITS = {b"N": _KNOT, b"M": 1.0, b"K": SPEED_UNITS["km/h"], b"S": MILE_AN_HOUR}
 _RTK_FIXED = b"4"
 _MOST_TRANSDUCERS = 8
 # TSS1 is :XXAAAA MHHHHQMRRRR MPPPP, with heave in centimetres, a status, and angles in hundredths of a degree.
@@ -126,10 +127,48 @@ def _gga(found: Sentences) -> Pieces:
     yield "height", fixed.rows, fixed.number(9)
 
 
+def _wind_speed(found: Sentences, *fields: int) -> Array:
+    """The first of these fields that has a number, with a known unit in the field after it."""
+    speed = np.full(len(found), np.nan)
+    for field in fields:
+        unit = found.text(field + 1)
+        scale = np.select([unit == letter for letter in _WIND_UNITS], list(_WIND_UNITS.values()), np.nan)
+        speed = np.where(np.isnan(speed), found.number(field) * scale, speed)
+    return speed
+
+
+def _mwd(found: Sentences) -> Pieces:
+    yield "twd", found.rows, found.angle(1)
+    yield "tws", found.rows, _wind_speed(found, 5, 7)
+
+
+def _mwv(found: Sentences) -> Pieces:
+    # T is for theoretical: the wind if the vessel were at rest. Its angle is from the bow too.
+    for reference, speed, angle in ((b"R", "aws", "awa"), (b"T", "tws", "twa")):
+        valid = found.where(2, reference).where(5, b"A")
+        yield angle, valid.rows, valid.angle(1)
+        yield speed, valid.rows, _wind_speed(valid, 3)
+
+
+def _wind_off_the_bow(found: Sentences, speed: str, angle: str) -> Pieces:
+    side = found.text(2)
+    yield angle, found.rows, found.angle(1) * np.select([side == b"R", side == b"L"], [1, -1], np.nan)
+    yield speed, found.rows, _wind_speed(found, 3, 5, 7)
+
+
+def _vwr(found: Sentences) -> Pieces:
+    return _wind_off_the_bow(found, "aws", "awa")
+
+
+def _vwt(found: Sentences) -> Pieces:
+    return _wind_off_the_bow(found, "tws", "twa")
+
+
 # Where several sentences hold a channel, the earliest here is used.
 KINDS: dict[str, Callable[[Sentences], Pieces]] = {
     **{"HDT": _hdt, "THS": _ths, "PSXN": _psxn, "PASHR": _pashr, "PRDID": _prdid, "XDR": _xdr, "HDG": _hdg},
     **{"HDM": _hdm, "VBW": _vbw, "VHW": _vhw, "VTG": _vtg, "RMC": _rmc, "ZDA": _zda, "GGA": _gga},
+    **{"MWD": _mwd, "MWV": _mwv, "VWR": _vwr, "VWT": _vwt},
 }
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from seastate_core.logs.options import LogOptions
-from seastate_core.quantities import ANGLE_UNITS, LENGTH_UNITS, SPEED_UNITS, TIME_UNITS
+from seastate_core.quantities import ANGLE_UNITS, LENGTH_UNITS, MILE_AN_HOUR, SPEED_UNITS, TIME_UNITS
 from seastate_kernels.constants import GRAVITY
 
 
@@ -34,7 +34,7 @@ _TIME = TIME_UNITS | {
 }
 _LENGTH = LENGTH_UNITS | {"meter": 1.0, "metre": 1.0, "feet": 0.3048}
 _ANGLE = ANGLE_UNITS | {"degs": math.pi / 180, "cdeg": math.pi / 18000, "mrad": 1e-3}
-_SPEED = SPEED_UNITS | {"ms": 1.0, "mph": 0.44704}
+_SPEED = SPEED_UNITS | {"ms": 1.0, "mph": MILE_AN_HOUR}
 _ACCELERATION = {"mps2": 1.0, "g": GRAVITY, "mg": GRAVITY / 1000}
 _RATE = {"radps": 1.0, "rads": 1.0, "dps": math.pi / 180, "mdps": math.pi / 180e3, "mradps": 1e-3}
 _FIELD = dict.fromkeys(("ut", "nt", "mt", "t", "tesla", "gauss", "g", "mg", "mgauss", "au"), 1.0)
@@ -84,6 +84,20 @@ KINDS = {
     **_axes("gyro", "gyro, angular velocity, angular rate, rotation rate, ang vel, raw gyro, w, omega", _RATE),
     **_axes("mag", "mag, magnetic field, magnetic, raw mag", _FIELD),
     **_axes("quat", "quat, orientation, orientation q, quat q, q", {}, "wxyz"),
+    # A bare wind speed or direction may be true or apparent, and an apparent direction may be from north or the bow.
+    "tws": _kind("tws, true wind speed, true wind spd, true windspeed", _SPEED),
+    "twd": _kind("twd, true wind direction, true wind dir, true wind from direction", _ANGLE),
+    "twa": _kind("twa, true wind angle", _ANGLE),
+    "aws": _kind(
+        "aws, apparent wind speed, apparent wind spd, apparent windspeed, app wind speed, relative wind speed, "
+        "relative wind spd, relative windspeed, rel wind speed, rel wind spd",
+        _SPEED,
+    ),
+    "awa": _kind(
+        "awa, apparent wind angle, app wind angle, relative wind angle, rel wind angle, relative wind direction, "
+        "relative wind dir, rel wind direction, rel wind dir",
+        _ANGLE,
+    ),
 }  # fmt: skip
 _SIGNS = {
     "heave": {"up": "up", "down": "down"},
@@ -145,7 +159,10 @@ def _words(title: str) -> list[str]:
     for pattern, plain in _SPELLINGS:
         text = pattern.sub(plain, text)
     text = re.sub(r"\b(?:q|quat) ?([0-3])\b", lambda match: "q " + "wxyz"[int(match[1])], text)
-    return [word for word in text.split() if word not in _FILLERS]
+    words = text.split()
+    # These tell a wind's angle to the bow from its compass direction.
+    fillers = _FILLERS - {"angle", "bow"} if "wind" in words else _FILLERS
+    return [word for word in words if word not in fillers]
 
 
 def _take_apart(channel: str, words: Sequence[str]) -> tuple[list[str], set[float], str | None]:

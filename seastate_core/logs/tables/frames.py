@@ -10,7 +10,7 @@ from seastate_core.errors import InputError
 from seastate_core.flags import Flag, assumed
 from seastate_core.logs.imu.rotations import euler_angles, levelled
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import ACC, BATCH, CARRIERS, Array, ClockKind, Samples, no_motion, shown, signed
+from seastate_core.logs.samples import ACC, BATCH, CARRIERS, WIND, Array, ClockKind, Samples, no_motion, shown, signed
 from seastate_core.logs.tables.cells import Unclear, coerced, from_cells, has_thousands
 from seastate_core.logs.tables.clock import TIMING, TableTimes
 from seastate_core.logs.tables.columns import KINDS, Column, identify
@@ -104,6 +104,7 @@ class FrameReader:
         if options.speed is not None:
             self._found = {key: each for key, each in self._found.items() if key not in _SPEEDS}
         self.places = sorted(place for each in self._found.values() for place, _ in each)
+        self._wind = [each for channel in WIND for each in self._found.pop(channel, [])]
 
     def _refuse(self, place: int, frame: pd.DataFrame, error: Unclear) -> NoReturn:
         raise InputError(f"{self.name}: {self._cell(place, frame, error.row)} {error}") from None
@@ -173,6 +174,14 @@ class FrameReader:
             values[np.isin(values, _FILL_VALUES)] = np.nan
         return values * scale, text
 
+    def _wind_values(self, frame: pd.DataFrame) -> dict[str, Array]:
+        """Each wind channel from its first column with a unit and numbers. Nothing in these columns is a fault."""
+        channels = {}
+        for place, column in self._wind:
+            if column.scale and column.channel not in channels and np.isfinite(values := coerced(frame[place])).any():
+                channels[column.channel] = values * column.scale
+        return channels
+
     def _seconds(self, frame: pd.DataFrame) -> tuple[Array, Array]:
         """The times, and the rows that hold something else instead."""
         try:
@@ -187,6 +196,12 @@ class FrameReader:
 
     def read(self, frame: pd.DataFrame, shifted: Array | None = None, now: Array | None = None) -> Samples:
         """`shifted` marks the rows whose cells do not line up with the titles. `now` times rows that have no time."""
+        if self._wind:
+            # A row with only wind would be counted as a sample.
+            rows = frame.drop(columns=[place for place, _ in self._wind]).notna().to_numpy().any(axis=1)
+            if not rows.all():
+                frame = frame.iloc[np.flatnonzero(rows)]
+                shifted, now = (None if each is None else each[rows] for each in (shifted, now))
         unread = np.zeros(len(frame), bool) if shifted is None else shifted
         if unread.any() and not self.fault:
             line = frame.index[int(unread.argmax())]
@@ -199,11 +214,12 @@ class FrameReader:
             self.rows, self.bad = self.rows + len(frame), self.bad + len(frame)
             return Samples()
         self._choose(frame)
-        channels = {}
+        channels = self._wind_values(frame)
         for channel in list(self._chosen):
             if found := self._values(channel, frame):
-                channels[channel] = found[0] if shifted is None else np.where(shifted, np.nan, found[0])
-                unread = unread | found[1]
+                channels[channel], unread = found[0], unread | found[1]
+        if shifted is not None:
+            channels = {name: np.where(shifted, np.nan, values) for name, values in channels.items()}
         arrived = not self._times.are_known
         time, untimed = (np.asarray(now), unread) if arrived else self._seconds(frame)
         unread = unread | untimed

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from seastate_core.logs.options import LogOptions
-from seastate_core.logs.samples import shown
+from seastate_core.logs.samples import WIND, shown
 from seastate_core.logs.tables.columns import identify
 from seastate_core.logs.tables.frames import MOST_COLUMNS
 
@@ -28,7 +28,8 @@ def is_data(cells: Sequence[str]) -> bool:
 
 
 def _score(titles: Sequence[str], options: LogOptions) -> int:
-    return len({column.channel for title in titles[:MOST_COLUMNS] if (column := identify(title, options))})
+    channels = {column.channel for title in titles[:MOST_COLUMNS] if (column := identify(title, options))}
+    return len(channels.difference(WIND))
 
 
 def find_header(rows: Sequence[Sequence[str]], options: LogOptions) -> Header | None:
