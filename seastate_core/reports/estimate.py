@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from seastate_core.estimation.results.result import OF_A_PART, PARTS, Estimator, MotionSpectra, Result, times
 from seastate_core.estimation.results.spectrum import DIRECTIONS, FREQUENCIES, Spectrum
 from seastate_core.quantities import QUANTITIES
-from seastate_core.reports.estimate_table import day_and_span, estimate_table, number
+from seastate_core.reports.estimate_table import EXTRAS, day_and_span, estimate_table, number
 from seastate_core.reports.forecast import forecast_section
 from seastate_core.reports.page import BLUE, GREY, ORANGE, write_page
 
@@ -125,6 +125,7 @@ def write_report(
     write_page(
         "estimate.html", path, overwrite=overwrite, estimator=estimator, faults=faults, table=table, notes=notes,
         answered=len(answered), history=history_figure(results), figures={}, count=len(results),
+        has={name: any(name in result.details for result in results) for name in EXTRAS},
         forecast=None if estimator.vessel.moored else forecast_section(last, estimator.vessel),
         close_ups=[_close_up(*each) for each in shown.items()],
     )  # fmt: skip

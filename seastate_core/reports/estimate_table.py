@@ -5,19 +5,22 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from seastate_core.quantities import ESTIMATES, QUANTITIES
+from seastate_core.estimation.results.result import NUMBERS
+from seastate_core.quantities import ESTIMATES
 
+# The details that a table shows if it has room, the most wanted first.
+EXTRAS = ("hmax", "roll_period")
 _DECIMALS = {"m": 2, "s": 1, "degree": 0}
 SYMBOLS = {"m": "m", "s": "s", "degree": "°"}
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 
 
 def number(value: float | None, name: str) -> str:
-    return "–" if value is None else f"{value:.{_DECIMALS[QUANTITIES[name].units]}f}"
+    return "–" if value is None else f"{value:.{_DECIMALS[NUMBERS[name].units]}f}"
 
 
 def interval(row: dict[str, Any], name: str) -> str:
-    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
     return "" if low is None else f"{number(low, name)}–{number(high, name)}"
 
 
@@ -55,15 +58,17 @@ def _notes(rows: Sequence[dict[str, Any]]) -> dict[str, Note]:
     }
 
 
-def estimate_table(rows: Sequence[dict[str, Any]]) -> tuple[list[list[str]], list[Note]]:
+def estimate_table(
+    rows: Sequence[dict[str, Any]], extras: Sequence[str] = EXTRAS
+) -> tuple[list[list[str]], list[Note]]:
     """The cells, with the header first and each interval under its value, and the notes that they number from 1.
 
-    A file or a date gets a row of its own where it changes.
+    A file or a date gets a row of its own where it changes. A quantity that no row has gets no column.
     """
-    names = [name for name in ESTIMATES if any(row[name] is not None for row in rows)] or ["hs"]
+    names = [name for name in (*ESTIMATES, *extras) if any(row[name] is not None for row in rows)] or ["hs"]
     notes = _notes(rows)
     places = {pattern: place for place, pattern in enumerate(notes, 1)}
-    titles = ["\n".join([*name.split("_"), f"({SYMBOLS[QUANTITIES[name].units]})"]) for name in names]
+    titles = ["\n".join([*name.split("_"), f"({SYMBOLS[NUMBERS[name].units]})"]) for name in names]
     table, before = [["window", *titles, "flags"]], ("", "")
     for row in rows:
         day, span = day_and_span(row)

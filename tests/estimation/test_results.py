@@ -18,6 +18,7 @@ from seastate_cli.commands.estimate import show_estimates
 from seastate_core.estimation.outcomes import estimate_log, set_up
 from seastate_core.estimation.results.result import Result
 from seastate_core.flags import Flag
+from seastate_core.logs.windows.window import Window
 
 
 @pytest.fixture
@@ -98,6 +99,53 @@ def test_a_days_table_fits_a_terminal_and_tells_each_thing_once(monkeypatch, cap
     assert [text.count(each) for each in ("long" * 15, "06-01 UTC", "06-02 UTC", "23:40–00:00")] == [1] * 4
     assert text.count("1.35–1.65 6.8–8.2") == 3
     assert text.endswith("\n[1] gaps: t1 {} is missing for 9 to 30 s\n")
+
+
+def test_the_table_has_hmax_and_the_roll_period_where_there_is_room(monkeypatch, capsys):
+    answer = {"hs": (2, 1.8, 2.2), "tz": (6, 5.5, 6.5)}
+    details = {"hmax": 3.21, "roll_period": 12.3, "roll_period_low": 11.9, "roll_period_high": 12.8}
+
+    def shown(width, details):
+        monkeypatch.setenv("COLUMNS", str(width))
+        show_estimates([Result("a", 0, 1200, [], answer, details).row()])
+        text = capsys.readouterr().out
+        assert max(map(len, text.splitlines())) <= width
+        return [each in text for each in ("hmax", "3.21", "roll", "11.9–12.8")]
+
+    assert (shown(80, details), shown(35, details)) == ([True] * 4, [True, True, False, False])
+    assert shown(28, details) == shown(80, {}) == [False] * 4
+
+
+@pytest.mark.parametrize("duration", [300, 1200, 10800])
+def test_hmax_is_the_mean_of_the_highest_of_waves_drawn_from_forristalls_distribution(duration):
+    heights = 0.5 * 8.42 ** (1 / 2.126) * np.random.default_rng(0).weibull(2.126, (2000, duration // 6))
+    window, answer = Window("", 100, 100 + duration), {"hs": (2, 1, 3), "tz": (6, 5, 7)}
+    assert Result.of(window, [], answer=answer).row()["hmax"] == pytest.approx(heights.max(axis=1).mean(), rel=0.015)
+    assert Result.of(window, [], answer={"hs": answer["hs"]}).row()["hmax"] is None
+
+
+def test_hmax_is_what_a_waverider_met_on_average(public_data):
+    folder = public_data / "datawell-hebtools"
+    met = pd.read_csv(next(folder.glob("*.hiw")), header=None)[2].to_numpy() / 100
+    spectral = pd.read_csv(next(folder.glob("*.his")), header=None)
+    seas = [{"hs": (hs / 100,) * 3, "tz": (tz,) * 3} for hs, tz in zip(spectral[5], spectral[4], strict=True)]
+    ratio = met / [Result.of(Window("", 0, 1800), [], answer=sea).details["hmax"] for sea in seas]
+    # The buoy's highest waves are 6% lower on average. They are over 10% lower than Rayleigh's distribution gives.
+    assert ratio.mean() == pytest.approx(1, abs=0.07)
+    assert ratio.std() < 0.13
+
+
+def test_the_wind_and_hmax_reach_every_output(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = voyage(duration=600)
+    gusts = np.sin(2 * np.pi * frame.time_s / 60)
+    frame.assign(tws_mps=9 + gusts, twd_deg=250 + gusts).to_csv("log.csv", index=False)
+    (row,) = json.loads(run("log.csv", "--vessel", "usv", "--json", "-o", "a.nc", "-o", "a.html").stdout)
+    assert (row["true_wind_speed"], row["true_wind_direction"]) == pytest.approx((9, 250), abs=0.1)
+    stored = xr.load_dataset("a.nc")
+    names = [stored[name].standard_name for name in ("hmax", "true_wind_speed", "true_wind_direction")]
+    assert names == ["sea_surface_wave_maximum_height", "wind_speed", "wind_from_direction"]
+    assert all(text in (tmp_path / "a.html").read_text() for text in ("hmax is", f"{row['hmax']:.2f}"))
 
 
 def test_a_spectrum_in_earth_axes_is_turned_to_the_bow():

@@ -80,6 +80,27 @@ def test_the_results_file_is_added_to_and_a_torn_row_does_not_spoil_it(log, tmp_
     assert list(table.hs) == pytest.approx(2 * heights)
 
 
+RELEASED_HEADER = (
+    "file,start,end,hs,hs_low,hs_high,tp,tp_low,tp_high,t1,t1_low,t1_high,tz,tz_low,tz_high,wave_heading,"
+    "wave_heading_low,wave_heading_high,direction,direction_low,direction_high,spread,spread_low,spread_high,swell_hs,"
+    "swell_tp,swell_wave_heading,swell_direction,wind_hs,wind_tp,wind_wave_heading,wind_direction,extrapolated,speed,"
+    "flags\n"
+)
+
+
+def test_a_results_file_of_the_first_release_gains_the_new_columns(log, tmp_path):
+    row = ",".join(['"a,\nb.csv"', *map(str, range(33)), '"gaps: one, two | spikes: ""é"""']) + "\n"
+    (path := tmp_path / "results.csv").write_text(RELEASED_HEADER + 2 * row, encoding="utf-8")
+    before = pd.read_csv(path)
+    path.write_bytes(path.read_bytes() + b"torn,1,2" + bytes(50))
+    path.chmod(0o640)
+    heights = [json.loads(line)["hmax"] for line in replay(log, "--json", "-o", path).stdout.splitlines()]
+    after = pd.read_csv(path)
+    pd.testing.assert_frame_equal(after[before.columns][:2], before, check_dtype=False)
+    assert list(after.hmax) == pytest.approx([float("nan")] * 2 + heights, nan_ok=True)
+    assert path.stat().st_mode & 0o777 == 0o640
+
+
 def test_a_file_that_holds_no_results_is_left_alone(log):
     log.write_bytes(before := log.read_bytes()[:-3])
     with pytest.raises(InputError, match="other than results"):

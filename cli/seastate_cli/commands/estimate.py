@@ -20,16 +20,20 @@ _SUFFIXES = (".csv", ".nc", ".html")
 def show_estimates(rows: list[dict[str, Any]]) -> None:
     """A table with each 90% interval under its value, and the flags as numbered notes.
 
-    Rich would break the numbers of these nine columns at a width of 80.
+    Rich would break the numbers of its nine main columns at a width of 80. Any others are shown if they fit.
     """
-    from seastate_core.reports.estimate_table import estimate_table
+    from seastate_core.reports.estimate_table import EXTRAS, estimate_table
 
-    table, notes = estimate_table(rows)
-    header, *body = ([[printable(line) for line in cell.split("\n")] for cell in row] for row in table)
-    # A name may be of any length, and has its row to itself.
-    numbered = [row for row in (header, *body) if row[1] != [""]]
-    widths = [max(len(line) for cell in column for line in cell) for column in zip(*numbered, strict=True)]
-    gap = min(max((shutil.get_terminal_size((120, 0)).columns - sum(widths)) // (len(widths) - 1), 1), 3)
+    for count in range(len(EXTRAS), -1, -1):
+        table, notes = estimate_table(rows, EXTRAS[:count])
+        header, *body = ([[printable(line) for line in cell.split("\n")] for cell in row] for row in table)
+        # A name may be of any length, and has its row to itself.
+        numbered = [row for row in (header, *body) if row[1] != [""]]
+        widths = [max(len(line) for cell in column for line in cell) for column in zip(*numbered, strict=True)]
+        room = (shutil.get_terminal_size((120, 0)).columns - sum(widths)) // (len(widths) - 1)
+        if room >= 1:
+            break
+    gap = min(max(room, 1), 3)
 
     def lines(row: list[list[str]]) -> list[str]:
         return [

@@ -30,6 +30,9 @@ _STANDARD_NAMES = {
     "t1": f"sea_surface_wave_{_PERIOD.format('first')}",
     "tz": f"sea_surface_wave_{_PERIOD.format('second')}",
     "spread": "sea_surface_wave_directional_spread",
+    "hmax": "sea_surface_wave_maximum_height",
+    "true_wind_speed": "wind_speed",
+    "true_wind_direction": "wind_from_direction",
     "efth": "sea_surface_wave_directional_variance_spectral_density",
     "freq": "sea_surface_wave_frequency",
     "dir": "sea_surface_wave_from_direction",
@@ -82,10 +85,11 @@ def _sensed(results: Sequence[Result]) -> Variables:
 
 def last_result(dataset: xr.Dataset) -> Result:
     """The numbers and the spectrum of a dataset's last window, or of the one that has been selected."""
-    if not {*NUMBERS} <= dataset.keys():
+    # The results of earlier versions have fewer details.
+    if not NUMBERS.keys() - DETAILS.keys() <= dataset.keys():
         raise InputError("Give what `seastate.estimate` returns, or one of the results of `seastate.watch`.")
     one = dataset.isel(dict.fromkeys(dataset.hs.dims, -1))
-    known = {name: float(one[name]) for name in NUMBERS if one[name].notnull()}
+    known = {name: float(one[name]) for name in NUMBERS if name in one and one[name].notnull()}
     answer = {
         name: (known[name], float(one[name + SUFFIXES[1]]), float(one[name + SUFFIXES[2]]))
         for name in ESTIMATES

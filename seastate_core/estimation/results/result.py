@@ -19,6 +19,7 @@ from seastate_core.logs.windows.window import Window
 from seastate_core.quantities import ESTIMATES, QUANTITIES, Quantity
 from seastate_core.storage.outputs import staged
 from seastate_core.vessels.vessel import Vessel
+from seastate_core.waves.heights import highest_wave
 from seastate_kernels.jit import Array
 
 # In seconds, unless an estimator needs longer.
@@ -26,7 +27,7 @@ WINDOW = 1200.0
 SUFFIXES = ("", "_low", "_high")
 PARTS = {"swell": "the swell", "wind": "the wind sea"}
 OF_A_PART = ("hs", "tp", "wave_heading", "direction")
-# The numbers that come without an interval.
+# The numbers beside the estimates of the sea. New ones go last, so that a file of earlier results can be carried on.
 DETAILS = {
     **{
         f"{part}_{name}": Quantity(QUANTITIES[name].units, f"{QUANTITIES[name].long_name}, of {words}")
@@ -35,6 +36,11 @@ DETAILS = {
     },
     "extrapolated": Quantity("1", "share of the significant wave height in waves that the vessel does not feel"),
     "speed": QUANTITIES["speed"],
+    "hmax": Quantity("m", "expected highest wave in the window's duration"),
+    "true_wind_speed": Quantity("m/s", "mean true wind speed, at the anemometer's height"),
+    "true_wind_direction": Quantity("degree", "compass direction that the true wind comes from"),
+    **{f"roll_period{end}": Quantity("s", "natural roll period") for end in SUFFIXES},
+    "gm_change": Quantity("1", "share by which GM differs from that of the vessel file's roll period"),
 }
 NUMBERS = {name + end: QUANTITIES[name] for name in ESTIMATES for end in SUFFIXES} | DETAILS
 _DECIMALS = 4
@@ -59,11 +65,21 @@ def _plain(number: float) -> float | None:
     return None if math.isnan(number) else round(float(number), _DECIMALS)
 
 
+def _common_details(window: Window, answer: Answer) -> dict[str, float]:
+    """The details that are found in the same way for any estimator."""
+    details = {"speed": window.speed}
+    if "hs" in answer and "tz" in answer:
+        details["hmax"] = highest_wave(hs=answer["hs"][0], tz=answer["tz"][0], duration=window.end - window.start)
+    if window.wind:
+        details |= {"true_wind_speed": window.wind.speed, "true_wind_direction": window.wind.direction}
+    return {name: value for name, value in details.items() if value is not None}
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     """The sea state in one window of the log `file`. `start` and `end` are ISO times, or the log's own seconds.
 
-    `answer` holds each value with its 90% interval, and `details` those that have none, in m, s and degrees. Both hold
+    `answer` holds each value with its 90% interval, and `details` the other numbers, in m, s and degrees. Both hold
     only what the window supports, and `flags` say why. `spectrum` is the waves', and `motions` the vessel's spectra.
     """
 
@@ -78,7 +94,7 @@ class Result:
 
     @classmethod
     def of(cls, window: Window, flags: list[Flag], **found: Any) -> "Result":
-        found["details"] = found.get("details", {}) | ({} if window.speed is None else {"speed": window.speed})
+        found["details"] = found.get("details", {}) | _common_details(window, found.get("answer", {}))
         moments = _moment(window, window.start), _moment(window, window.end)
         return cls(window.name, *moments, list(dict.fromkeys(flags)), **found)
 
