@@ -20,6 +20,10 @@ def _seconds(function, *arguments):
     return time.process_time() - start
 
 
+def _fitted(fit, windows):
+    return [fit.estimate(job) for job in fit.jobs(windows)]
+
+
 def _responses(omega, headings):
     table = seastate.response("yukun", omega=omega, wave_heading=headings)
     return np.hstack([table[motion].values.T for motion in ("heave", "roll", "pitch")])
@@ -31,6 +35,6 @@ if __name__ == "__main__":
     for series in cases.records(case, COUNT + 1, 1)[0]:
         windows = list(read_windows(cases.as_log(series, 0.0), LogOptions(), None, moored=False))
         theirs = [_seconds(specres, series, case.seas[0].rate, _responses, span) for span in (360, 190)]
-        times.append([_seconds(fit.estimate, windows), *theirs])
+        times.append([_seconds(_fitted, fit, windows), *theirs])
     ours, whole, half = 1e3 * np.mean(times[1:], axis=0)
     print(f"A window of Yu Kun: {ours:.0f} ms; specres {whole:.0f} ms over 360°, and {half:.0f} ms over 180°")

@@ -1,5 +1,6 @@
 from .datasets.features import add_features as add_features
 from .errors import InputError as InputError
+from .estimation.calibration import calibrate as calibrate
 from .estimation.estimate import estimate as estimate
 from .estimation.forecast import forecast as forecast
 from .estimation.results.result import Result as Result

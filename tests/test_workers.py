@@ -30,6 +30,11 @@ class DiesInAWorker:
         return square_and_process(item)
 
 
+def shared_map(function, items, count):
+    with workers.Sharing(function, count) as sharing:
+        yield from sharing.map(items)
+
+
 @pytest.fixture(autouse=True)
 def _no_wait(monkeypatch):
     monkeypatch.setattr(workers, "_SECONDS_ALONE", 0)
@@ -37,7 +42,7 @@ def _no_wait(monkeypatch):
 
 def test_a_long_job_is_shared_and_keeps_its_order():
     found = []
-    for result in workers.shared_map(square_and_process, until_shared(found), 1):
+    for result in shared_map(square_and_process, until_shared(found), 1):
         found.append(result)
     assert [square for square, _ in found] == [item**2 for item in range(len(found))]
     (other,) = {process for _, process in found} - {os.getpid()}
@@ -52,7 +57,7 @@ def test_the_work_of_a_worker_that_dies_is_done_here(tmp_path):
             yield item
             item, left = item + 1, left - (tmp_path / "died").exists()
 
-    found = [square for square, _ in workers.shared_map(DiesInAWorker(tmp_path / "died"), items(), 1)]
+    found = [square for square, _ in shared_map(DiesInAWorker(tmp_path / "died"), items(), 1)]
     assert (tmp_path / "died").exists()
     assert found == [item**2 for item in range(len(found))]
 
@@ -62,4 +67,4 @@ def test_a_machine_that_allows_no_workers_does_the_work_alone(monkeypatch):
         raise PermissionError
 
     monkeypatch.setattr("loky.ProcessPoolExecutor", refuse)
-    assert list(workers.shared_map(square_and_process, range(9), 1)) == [(item**2, os.getpid()) for item in range(9)]
+    assert list(shared_map(square_and_process, range(9), 1)) == [(item**2, os.getpid()) for item in range(9)]

@@ -29,6 +29,9 @@ VESSEL_HELP = "usv, yukun, buoy, a vessel file or a RAO file."
 Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
 
 # What `estimate` and `watch` take for the estimator, and for what a log leaves unsaid.
+Logs = Annotated[
+    list[Path], Argument(metavar="LOG...", help="Tables, NMEA, autopilot or buoy logs. A folder is one log.")
+]
 FittedVessel = Annotated[str | None, Option(metavar="V", help=f"Fit by physics. {VESSEL_HELP}")]
 TrainedModel = Annotated[
     Path | None,

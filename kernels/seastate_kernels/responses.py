@@ -59,14 +59,20 @@ def _section(omega: float, omega_e: float, hull: Hull) -> tuple[complex, complex
 
 
 @scalar
+def _smith(k: float, shortening: float, draught: float) -> float:
+    """The share of a wave's pressure that reaches the keel."""
+    decay, tanh = exp(-k * draught), ONE / shortening
+    return HALF * (decay * (ONE + tanh) + (ONE - tanh) / decay)
+
+
+@scalar
 def closed_form(
     omega: float, shortening: float, omega_e: float, cos_heading: float, sin_heading: float, hull: Hull
 ) -> tuple[complex, complex, complex]:
     """Heave in m/m, and roll and pitch in rad/m, in the precision of the arguments."""
     length, _, draught, roll_period, roll_damping = hull
-    k, tanh = omega * omega * shortening * f32(1 / GRAVITY), ONE / shortening
-    decay = exp(-k * draught)
-    smith = HALF * (decay * (ONE + tanh) + (ONE - tanh) / decay)
+    k = omega * omega * shortening * f32(1 / GRAVITY)
+    smith = _smith(k, shortening, draught)
     force, impedance = _section(omega, omega_e, hull)
     section = force * over(smith, impedance)
     j0, j1_over_x = bessel(HALF * k * length * cos_heading)
@@ -130,6 +136,28 @@ def apply_closed_form(
         for i in range(frequency.size):
             height, response = wave[i], closed_form(frequency[i], ratio[i], f32(met[i]), cos[i], sin[i], hull)
             x[i], y[i], z[i] = height * response[0], height * response[1], height * response[2]
+
+
+@kernel
+def apply_shoaling(box: Array, omega: Array, shortening: Array, omega_e: Array, deep_e: Array, motions: Array) -> None:
+    """Carry `motions` (3, frequency, heading) from deep water to waves of the same length in shallow water.
+
+    They change as the closed form's do. Those in deep water were met at `deep_e`. Roll's resonance is left as it is.
+    """
+    hull = hull_of(box)
+    for row in range(omega.size):
+        ratio, own = f32(shortening[row]), f32(omega[row])
+        if ratio == ONE:
+            continue
+        k, deep = own * own * ratio * f32(1 / GRAVITY), own * f32(np.sqrt(ratio))
+        smith = _smith(k, ratio, hull[2]) / _smith(k, ONE, hull[2])
+        for column in range(motions.shape[2]):
+            force, impedance = _section(own, f32(omega_e[row, column]), hull)
+            deep_force, deep_impedance = _section(deep, deep_e[row, column], hull)
+            factor = force * deep_impedance * over(smith, impedance * deep_force + f32(1e-6))
+            motions[0, row, column] *= factor
+            motions[1, row, column] *= smith
+            motions[2, row, column] *= factor
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Interpolating short rows in the CPU's vector registers. Numba vectorises loops alone, and these are too short."""
+"""Sums of short rows in the CPU's vector registers. Numba vectorises loops alone, and these are too short."""
 
 from typing import Any
 
@@ -11,6 +11,8 @@ from seastate_kernels.jit import ONE, Array, f32, on_cpu
 Six = tuple[float, float, float, float, float, float]
 # The CPU reads eight numbers for each row, so an array needs this many after its last one.
 PADDING = 2
+# The length of the rows that `add_scaled` takes.
+LANES = 16
 
 
 def trilinear(values: Array, start: int, strides: tuple[int, int, int], shares: tuple[float, float, float]) -> Six:
@@ -51,3 +53,29 @@ def _type_trilinear(_: Any, values: Any, start: Any, strides: Any, shares: Any) 
 
 _trilinear: Any = intrinsic(_type_trilinear)
 on_cpu(trilinear, lambda values, start, strides, shares: _trilinear(values, start, strides, shares), forceinline=True)
+
+
+def add_scaled(out: Array, at: int, weight: float, values: Array, start: int) -> None:
+    """Add `weight` times `LANES` of the float32 `values` from `start` on to `out` from `at` on. Both are flat."""
+    out[at : at + LANES] += weight * values[start : start + LANES]
+
+
+def _type_add_scaled(_: Any, out: Any, at: Any, weight: Any, values: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, lane = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
+
+        def row(array: int, offset: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, arguments[array]).data
+            return builder.bitcast(builder.gep(data, [arguments[offset]]), vector.as_pointer())
+
+        weights = builder.insert_element(vector(None), arguments[2], lane(0))
+        weights = builder.shuffle_vector(weights, weights, ir.VectorType(lane, LANES)(None))
+        product = builder.fmul(builder.load(row(3, 4), align=4), weights, flags=["contract"])
+        builder.store(builder.fadd(builder.load(row(0, 1), align=4), product, flags=["contract"]), row(0, 1), align=4)
+        return context.get_dummy_value()
+
+    return types.void(out, types.intp, types.float32, values, types.intp), generate
+
+
+_add_scaled: Any = intrinsic(_type_add_scaled)
+on_cpu(add_scaled, lambda out, at, weight, values, start: _add_scaled(out, at, weight, values, start), forceinline=True)

@@ -1,8 +1,6 @@
-"""Expected cross-spectra of three motions, and their Whittle likelihood.
+"""The Whittle likelihood of three motions' cross-spectra, and its maximum over a mixture of known spectra.
 
 A cross-spectral matrix is nine terms: its diagonal, then the real and the imaginary parts of (0, 1), (0, 2), (1, 2).
-Waves lie in cells of frequency and heading. `first` is each cell's lowest band, and `shares` from `starts` on
-are its parts in that band and the next ones, over their widths.
 """
 
 import math
@@ -11,64 +9,6 @@ import numpy as np
 
 from seastate_kernels.elementary import squared
 from seastate_kernels.jit import Array, f32, kernel, loop
-
-
-@kernel
-def fill_shares(
-    low: Array, high: Array, edges: Array, first: Array, starts: Array, shares: Array
-) -> None:  # fmt: skip
-    """Spread each cell evenly over the encounter frequencies from `low` to `high`."""
-    for cell in range(low.size):
-        for i in range(starts[cell], starts[cell + 1]):
-            below, above = edges[first[cell] + i - starts[cell]], edges[first[cell] + i - starts[cell] + 1]
-            shares[i] = (min(high[cell], above) - max(low[cell], below)) / ((high[cell] - low[cell]) * (above - below))
-
-
-@loop
-def _terms(motions: Array, scatter: Array, sign: float, cell: int, row: int, out: Array) -> None:
-    """`sign` is −1 for an overtaken wave, whose phase runs backwards."""
-    x, y, z = motions[0, cell], motions[1, cell], motions[2, cell]
-    a, b, c = x * y.conjugate(), x * z.conjugate(), y * z.conjugate()
-    out[0], out[1], out[2] = squared(x) + scatter[0, row], squared(y) + scatter[1, row], squared(z) + scatter[2, row]
-    out[3], out[4], out[5] = a.real, b.real, c.real
-    out[6], out[7], out[8] = sign * a.imag, sign * b.imag, sign * c.imag
-
-
-@kernel
-def add_seas(
-    first: Array, starts: Array, shares: Array, signs: Array, motions: Array, scatter: Array, seas: Array, out: Array
-) -> None:
-    """Add what each frequency of `seas` (sea, frequency, heading) gives to `out` (sea, frequency, band, 9).
-
-    `motions` is (3, cell). `scatter` (3, frequency) is power that is coherent with nothing.
-    """
-    terms, headings = np.empty(9, np.float32), seas.shape[2]
-    for row in range(seas.shape[1]):
-        for column in range(headings):
-            cell = row * headings + column
-            _terms(motions, scatter, signs[cell], cell, row, terms)
-            for i in range(starts[cell], starts[cell + 1]):
-                band = np.uint64(first[cell] + i - starts[cell])
-                for sea in range(seas.shape[0]):
-                    weight = shares[i] * seas[sea, row, column]
-                    for term in range(9):
-                        out[sea, row, band, term] += weight * terms[term]
-
-
-@kernel
-def add_sea(
-    first: Array, starts: Array, shares: Array, signs: Array, motions: Array, scatter: Array, sea: Array, out: Array
-) -> None:
-    """Add what the whole of one `sea` (frequency, heading) gives to `out` (band, 9)."""
-    terms, headings = np.empty(9, np.float32), sea.shape[1]
-    for row in range(sea.shape[0]):
-        for column in range(headings):
-            cell = row * headings + column
-            _terms(motions, scatter, signs[cell], cell, row, terms)
-            for i in range(starts[cell], starts[cell + 1]):
-                band, weight = np.uint64(first[cell] + i - starts[cell]), f32(shares[i] * sea[row, column])
-                for term in range(9):
-                    out[band, term] += weight * terms[term]
 
 
 @loop
@@ -113,4 +53,71 @@ def whiten(expected: Array, measured: Array, counts: Array, whitening: Array, re
             if i < 3:
                 cost += counts[band] * total
         cost += 2 * counts[band] * math.log(p * q * r)
+    return cost
+
+
+@loop
+def _dot(first: Array, second: Array) -> float:
+    total = f32(0)
+    for i in range(first.size):
+        total += first[i] * second[i]
+    return total
+
+
+@kernel
+def refine_mixture(
+    atoms: Array, waves: int, maps: Array, floor: Array, measured: Array, counts: Array, restraint: Array,
+    iterations: int, negligible: float, weights: Array, explained: Array,
+) -> float:  # fmt: skip
+    """Move the `weights` of `atoms` (atom, band × 9) towards their most likely values, and return the last cost.
+
+    The first so many are `waves`, which reach the sensor through the `maps` (band, 9, 9). The rest are its noise.
+    `explained` is filled with the periodogram terms that each accounts for. A wave is dropped if that is
+    `negligible`.
+    """
+    bands, cost = counts.size, 0.0
+    sums, up, down = (
+        np.empty((2, bands * 9), np.float32),
+        np.empty((2, bands * 9), np.float32),
+        np.empty((2, bands * 9), np.float32),
+    )
+    expected, whitening, residual = np.empty((bands, 9)), np.empty((bands, 9, 9)), np.empty((bands, 9))
+    for iteration in range(iterations):
+        sums[:] = 0
+        for atom in range(weights.size):
+            weight, own, total = f32(weights[atom]), atoms[atom], sums[int(atom >= waves)]
+            for i in range(own.size if weight else 0):
+                total[i] += weight * own[i]
+        for band in range(bands):
+            for i in range(9):
+                expected[band, i] = floor[band, i] + sums[1, 9 * band + i]
+                for j in range(9):
+                    expected[band, i] += maps[band, i, j] * sums[0, 9 * band + j]
+        cost = whiten(expected, measured, counts, whitening, residual)
+        # The cost's gradient is `down` less `up`, and both are positive for any spectrum.
+        up[:], down[:] = 0, 0
+        for band in range(bands):
+            root = math.sqrt(counts[band])
+            for i in range(9):
+                falls = root * (whitening[band, 0, i] + whitening[band, 1, i] + whitening[band, 2, i])
+                rises = falls
+                for j in range(9):
+                    rises += residual[band, j] * whitening[band, j, i]
+                up[1, 9 * band + i], down[1, 9 * band + i] = rises, falls
+                for j in range(9):
+                    up[0, 9 * band + j] += rises * maps[band, i, j]
+                    down[0, 9 * band + j] += falls * maps[band, i, j]
+        most = 0.0
+        for atom in range(weights.size):
+            if weights[atom]:
+                side = int(atom >= waves)
+                falls = _dot(atoms[atom], down[side])
+                ratio = min(max(_dot(atoms[atom], up[side]) / (falls + restraint[atom]), 0.1), 4.0)
+                # A power above 1 lengthens the step.
+                weights[atom] = max(weights[atom] * ratio * math.sqrt(ratio), 1e-10)
+                explained[atom] = weights[atom] * falls
+                most = max(most, explained[atom] * (1 - side))
+        for atom in range(waves if iteration > 4 else 0):
+            if explained[atom] < min(negligible, most):
+                weights[atom] = explained[atom] = 0
     return cost

@@ -1,6 +1,5 @@
 """Further processes on this machine, for work that holds the GIL. Importing this is quick, as each of them must."""
 
-import math
 import multiprocessing
 import os
 import pickle
@@ -12,8 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
-from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -69,62 +67,68 @@ def _apply(item: Any) -> Any:
     return _function()(item)
 
 
-def _alone(function: Callable[[Item], Result], items: Iterator[Item], seconds: float) -> Iterator[Result]:
-    """`function` of the next `items`, until it has taken so many `seconds`. The first may compile, and is not timed."""
-    for place, item in enumerate(items):
-        started = time.perf_counter()
-        result = function(item)
-        seconds -= (time.perf_counter() - started) * bool(place)
-        yield result
-        if seconds < 0:
-            return
+class Share(Protocol):
+    """Does the tasks, perhaps in other processes, and gives their outcomes in order."""
+
+    def __call__(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]: ...
 
 
-def _together(
-    function: Callable[[Item], Result], items: Iterable[Item], pool: Executor, warming: list[Future[None]]
-) -> Iterator[Result]:
-    pending: deque[tuple[Item, Future[Result]]] = deque()
-
-    def begin(item: Item) -> Future[Result]:
-        ready = sum(each.done() and not each.exception() for each in warming)
-        if sum(not future.done() for _, future in pending) < _QUEUED * ready:
-            with suppress(BrokenExecutor):
-                return pool.submit(_apply, item)
-        here: Future[Result] = Future()
-        here.set_result(function(item))
-        return here
-
-    def oldest() -> Result:
-        item, future = pending.popleft()
-        return function(item) if future.exception() else future.result()
-
-    for item in items:
-        pending.append((item, begin(item)))
-        while pending and (pending[0][1].done() or len(pending) > 4 * _QUEUED * len(warming)):
-            yield oldest()
-    while pending:
-        yield oldest()
+def alone(tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+    return (task() for task in tasks)
 
 
-def shared_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    """`function` of each of `items`, in order. If that takes long, so many `workers` join in once they have started.
+class Sharing(ExitStack, Generic[Item, Result]):
+    """Applies a `function` to items. If that takes long, so many `workers` join in once they have started.
 
-    The items must pickle. What fails in a worker is done again here.
+    They get the function once, and stay until this is closed. The items must pickle. What fails in a worker is done
+    again here.
     """
-    items, may_start = iter(items), workers > 0 and not multiprocessing.current_process().daemon
-    yield from _alone(function, items, _SECONDS_ALONE if may_start else math.inf)
-    for first in items:
+
+    def __init__(self, function: Callable[[Item], Result], workers: int) -> None:
+        super().__init__()
+        self._function, self._workers = function, 0 if multiprocessing.current_process().daemon else workers
+        self._pool: Executor | None = None
+        self._warming: list[Future[None]] = []
+        # The first item may compile, and is not timed.
+        self._seconds: float | None = None
+
+    def start(self) -> None:
+        """Start the workers now, as much work is known to come."""
+        if self._pool or self._workers < 1:
+            return
         from loky import wrap_non_picklable_objects
 
-        packed = pickle.dumps(wrap_non_picklable_objects(function, keep_wrapper=False))
-        with ExitStack() as stack:
-            rest = chain([first], items)
-            try:
-                pool = stack.enter_context(process_pool(workers, partial(_keep, packed)))
-                # These only make the workers import what they need. No result waits for one that has not.
-                warming = [pool.submit(_load) for _ in range(workers)]
-            except (OSError, NotImplementedError):
-                # Some containers allow no further processes, or no locks between them.
-                yield from map(function, rest)
-            else:
-                yield from _together(function, rest, pool, warming)
+        packed = pickle.dumps(wrap_non_picklable_objects(self._function, keep_wrapper=False))
+        try:
+            pool = self.enter_context(process_pool(self._workers, partial(_keep, packed)))
+            # These only make the workers import what they need. No result waits for one that has not.
+            self._pool, self._warming = pool, [pool.submit(_load) for _ in range(self._workers)]
+        except (OSError, NotImplementedError):
+            # Some containers allow no further processes, or no locks between them.
+            self._workers = 0
+
+    def _begun(self, item: Item, waiting: int, queued: int) -> Future[Result]:
+        if self._seconds is not None and self._seconds > _SECONDS_ALONE:
+            self.start()
+        if self._pool and waiting < queued * sum(each.done() and not each.exception() for each in self._warming):
+            with suppress(BrokenExecutor):
+                return self._pool.submit(_apply, item)
+        here, started = Future[Result](), time.perf_counter()
+        here.set_result(self._function(item))
+        self._seconds = 0.0 if self._seconds is None else self._seconds + time.perf_counter() - started
+        return here
+
+    def map(self, items: Iterable[Item], *, queued: int = _QUEUED) -> Iterator[Result]:
+        """The outcomes, in order. So many items are `queued` for each worker: few, if each takes long."""
+        pending: deque[tuple[Item, Future[Result]]] = deque()
+
+        def oldest() -> Result:
+            item, future = pending.popleft()
+            return self._function(item) if future.exception() else future.result()
+
+        for item in items:
+            pending.append((item, self._begun(item, sum(not future.done() for _, future in pending), queued)))
+            while pending and (pending[0][1].done() or len(pending) > 4 * _QUEUED * len(self._warming)):
+                yield oldest()
+        while pending:
+            yield oldest()

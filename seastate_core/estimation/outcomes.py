@@ -1,7 +1,8 @@
 """From the keywords of `estimate` to its results: every window goes to an estimator, on these cores or a cluster."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -10,7 +11,7 @@ import pandas as pd
 
 from seastate_core.compute.cluster import connect
 from seastate_core.compute.parallel import threads
-from seastate_core.compute.workers import shared_map
+from seastate_core.compute.workers import Share, Sharing, alone
 from seastate_core.errors import InputError, several
 from seastate_core.estimation.results.result import Estimator, Result
 from seastate_core.logs.options import LogOptions
@@ -89,26 +90,61 @@ class Outcome(NamedTuple):
     faults: list[str]
 
 
-def _read(setup: Setup, log: LogLike) -> Iterator[Window | str]:
-    """A log's windows, and then any fault that ended them."""
-    try:
-        yield from read_windows(log, setup.options, setup.window, moored=setup.estimator.vessel.moored)
-    except InputError as error:
-        yield str(error)
-    except OSError as error:
-        yield f"{error.filename or log}: {error.strerror or error}."
+def _jobs(setup: Setup, log: LogLike, is_long: Callable[[], None] = lambda: None) -> Iterator[Any]:
+    """A log's windows as the estimator's jobs, and then the text of any fault that ended them."""
+    faults = []
+
+    def until_fault() -> Iterator[Window]:
+        try:
+            windows = read_windows(log, setup.options, setup.window, moored=setup.estimator.vessel.moored)
+            for count, window in enumerate(windows):
+                if count == 2 * setup.estimator.shared_above:
+                    is_long()
+                yield window
+        except InputError as error:
+            faults.append(str(error))
+        except OSError as error:
+            faults.append(f"{error.filename or log}: {error.strerror or error}.")
+
+    yield from setup.estimator.jobs(until_fault())
+    yield from faults
 
 
-def _estimate(estimator: Estimator, spectra: bool, window: Window | str) -> Sequence[Result | str]:
+def _estimate(estimator: Estimator, spectra: bool, job: Any, share: Share = alone) -> Sequence[Result | str]:
     try:
-        return [window] if isinstance(window, str) else estimator.estimate([window], spectra=spectra)
+        return [job] if isinstance(job, str) else estimator.estimate(job, spectra=spectra, share=share)
     except InputError as error:
         return [str(error)]
 
 
+def spare_cores() -> int:
+    return min(threads() - 1, _MOST_WORKERS)
+
+
+def as_logs(logs: LogLike | Sequence[LogLike]) -> Sequence[LogLike]:
+    return [logs] if isinstance(logs, str) or not isinstance(logs, Sequence) else logs
+
+
+def _work(estimator: Estimator, spectra: bool, item: Any) -> Any:
+    """A whole job, or a task that a large one has shared out."""
+    return item() if callable(item) else _estimate(estimator, spectra, item)
+
+
+def _on_these_cores(setup: Setup, spectra: bool, logs: Iterable[LogLike]) -> Iterator[Sequence[Result | str]]:
+    estimator = setup.estimator
+    with Sharing(partial(_work, estimator, spectra), spare_cores()) as sharing:
+        jobs = (job for log in logs for job in _jobs(setup, log, sharing.start))
+        share = partial(sharing.map, queued=1)
+        for is_large, group in groupby(
+            jobs, lambda job: not isinstance(job, str) and len(job) > estimator.shared_above
+        ):
+            each = partial(map, partial(_estimate, estimator, spectra, share=share)) if is_large else sharing.map
+            yield from each(group)
+
+
 def estimate_log(setup: Setup, spectra: bool, log: LogLike) -> list[Result | str]:
     """The results and faults of one log, on one core. Its arguments and its outcome can be sent to another process."""
-    return [each for window in _read(setup, log) for each in _estimate(setup.estimator, spectra, window)]
+    return [each for job in _jobs(setup, log) for each in _estimate(setup.estimator, spectra, job)]
 
 
 def _counted(logs: Iterable[Item], total: int, observer: Observer) -> Iterator[Item]:
@@ -123,7 +159,7 @@ def estimate_logs(
 ) -> Outcome:  # fmt: skip
     """What `estimate` gives, as objects. It raises only if none of the logs gives a result."""
     setup = set_up(observer=observer, **keywords)
-    logs = [logs] if isinstance(logs, str) or not isinstance(logs, Sequence) else logs
+    logs = as_logs(logs)
     if scheduler:
         # A worker has a working folder of its own.
         logs = [log if isinstance(log, pd.DataFrame) else Path(log).absolute() for log in logs]
@@ -131,9 +167,7 @@ def estimate_logs(
             by_log = _counted(cluster.map(partial(estimate_log, setup, spectra), logs), len(logs), observer)
             found = [each for part in by_log for each in part]
     else:
-        windows = (window for log in _counted(logs, len(logs), observer) for window in _read(setup, log))
-        by_window = shared_map(partial(_estimate, setup.estimator, spectra), windows, min(threads() - 1, _MOST_WORKERS))
-        found = [each for part in by_window for each in part]
+        found = [each for part in _on_these_cores(setup, spectra, _counted(logs, len(logs), observer)) for each in part]
     faults = list(dict.fromkeys(each for each in found if isinstance(each, str)))
     if not (results := [each for each in found if isinstance(each, Result)]):
         raise several(faults or ["There are no logs to estimate from."])

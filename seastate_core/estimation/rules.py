@@ -1,7 +1,7 @@
 """The rules for speed, turns and signs, which hold whichever estimator is used."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ SPEED_MARGIN = 0.25
 # A hull over this many metres must say where its sensor is.
 LONG_HULL = 20.0
 NO_HEADING = Flag(FlagCode.HEADING_UNKNOWN, "add a heading_deg column to get the compass direction", ())
+NO_CLEAR_DIRECTION = Flag(FlagCode.DIRECTION_AMBIGUOUS, "the waves have no clear direction", DIRECTIONS)
 ASK_SIGN = 'pass `heave="up"` or `heave="down"`'
 _SPEEDS_TRIED = 5
 _WIDEST_DEGREES = 150.0
@@ -58,10 +59,15 @@ def turning(speeds: Sequence[float], *, follows: bool, keeps: Sequence[str] = ()
     return Flag(FlagCode.TURNING, "the heading is not steady; try a shorter `window`", lost)
 
 
-def lacking(names: Iterable[str], answers: Iterable[Answer]) -> list[str]:
+def lacking(names: Iterable[str], answers: Iterable[Container[str]]) -> list[str]:
     """Those of the `names` that any of the `answers` lacks."""
     names, answers = set(names), list(answers)
     return [name for name in (*ESTIMATES, "omega_p") if name in names and not all(name in each for each in answers)]
+
+
+def ask_speed(lost: Sequence[str]) -> Flag:
+    text = f"add a speed column or pass `speed` to get {', '.join(lost) or 'narrower intervals'}"
+    return Flag(FlagCode.SPEED_UNKNOWN, text, ())
 
 
 def agreed(
@@ -81,8 +87,7 @@ def agreed(
     to_sign = lacking(names, either_way)
     flags = [Flag(FlagCode.HEAVE_SIGN_UNKNOWN, f"{ASK_SIGN} to get {', '.join(to_sign)}", ())] if to_sign else []
     if not speed_known:
-        to_speed = ", ".join(lacking(names - set(to_sign), [answer])) or "narrower intervals"
-        flags.append(Flag(FlagCode.SPEED_UNKNOWN, f"add a speed column or pass `speed` to get {to_speed}", ()))
+        flags.append(ask_speed(lacking(names - set(to_sign), [answer])))
     return {name: triple for name, triple in answer.items() if name in names}, flags
 
 
@@ -92,5 +97,5 @@ def oddities(answer: Answer) -> list[Flag]:
     if "hs" in answer and answer["hs"][0] > min(_HIGHEST_HS, _STEEPEST * 1.56 * period**2):
         flags.append(Flag(FlagCode.IMPLAUSIBLE, "waves this high and steep would break; check the unit of heave"))
     if "wave_heading" in answer and (answer["wave_heading"][2] - answer["wave_heading"][1]) % 360 > _WIDEST_DEGREES:
-        flags.append(Flag(FlagCode.DIRECTION_AMBIGUOUS, "the waves have no clear direction", DIRECTIONS))
+        flags.append(NO_CLEAR_DIRECTION)
     return flags

@@ -49,7 +49,7 @@ def _rehearse(estimator: Estimator) -> None:
     waves = np.exp(1j * (np.outer(clock, random.uniform(0.5, 1.2, 40)) + random.uniform(0, 7, 40))).sum(axis=1) / 10
     samples = Samples(clock, dict(zip(MOTIONS, (waves.real, waves.imag / 30, waves.imag / 30), strict=True)))
     window = make_window(samples, 0, SHORTEST_WINDOW, LogOptions(speed=0), name="", moored=False)
-    estimator.estimate([window], spectra=True)
+    estimator.live()([window], False)
 
 
 class Watch(Iterator[Result]):
@@ -60,6 +60,7 @@ class Watch(Iterator[Result]):
         silent_for: float = 0.0, observer: Observer = SILENT, resources: ExitStack | None = None,
     ) -> None:  # fmt: skip
         self.name, self.estimator = name, estimator
+        self._estimate, self._length = estimator.live(), length
         self._feed, self._options, self._observer, self._resources = feed, options, observer, resources or ExitStack()
         self._sliding = Sliding(name, options, length, every, moored=estimator.vessel.moored)
         self._idle, self._began = silent_for, time.monotonic()
@@ -76,7 +77,8 @@ class Watch(Iterator[Result]):
     def _results(self, slide: Slide) -> list[Result]:
         if not slide.parts:
             return [Result.of(slide.window, slide.window.flags)]
-        return current(self.estimator.estimate(slide.parts, spectra=True), slide.window, self._sliding.every)
+        is_whole = slide.window.end - slide.window.start > self._length - 1
+        return current(self._estimate(slide.parts, is_whole), slide.window, self._sliding.every)
 
     def _tell(self) -> None:
         """Note each change in the link, and why a source that has had time to speak gives no motion."""

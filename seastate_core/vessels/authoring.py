@@ -12,6 +12,7 @@ from seastate_core.errors import InputError
 from seastate_core.observer import SILENT, Observer
 from seastate_core.settings import FORMAT_VERSION
 from seastate_core.storage.outputs import PathLike, fresh_path, staged
+from seastate_core.vessels.calibration import Calibration
 from seastate_core.vessels.vessel import Vessel, load_vessel
 
 # Each key with what stands for it where it is not given, and its meaning.
@@ -64,6 +65,11 @@ _TABLES: dict[str, dict[str, tuple[Any, str]]] = {
         "ulen": (1.0, "m, WAMIT's length scale"),
     },
 }
+_CALIBRATION = {
+    "hours": (0.0, "of logs that it was learnt from"),
+    "heave_lead": (0.0, "rad/s; the sensor's heave leads by this over the frequency"),
+    "shared_error": (0.0, "of all motions alike, in waves as long as the hull; no log can show it"),
+}
 _EXAMPLE = ("length", "breadth", "draught", "mass", "roll_period")
 
 
@@ -79,10 +85,13 @@ def _lines(keys: Mapping[str, tuple[Any, str]], values: Mapping[str, Any]) -> li
     return [f"{'' if key in values else '# '}{settings[key]}  # {keys[key][1]}".removesuffix("  # ") for key in keys]
 
 
-def _write(values: Mapping[str, Any], path: Path, heading: str) -> None:
+def write_vessel(values: Mapping[str, Any], path: Path, heading: str, calibration: Calibration | None = None) -> None:
     lines = [f"# {heading}", f"format_version = {FORMAT_VERSION}", *_lines(_KEYS, values)]
     for table, keys in _TABLES.items():
         lines += ["", f"[{table}]", *_lines(keys, values.get(table, {}))]
+    if calibration:
+        lines += ["", "[calibration]", *_lines(_CALIBRATION, calibration.model_dump(exclude={"deviations"}))]
+        lines += ["", "[calibration.deviations]", *_lines({}, dict(calibration.deviations))]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
@@ -138,7 +147,7 @@ def new_vessel(
     Vessel.parse(values, path, path.parent)
     with staged(path, overwrite=overwrite) as draft:
         example = "" if particulars else "These are an example's numbers: replace them with your vessel's. "
-        _write(values, draft, f"{example}Lines that start with # are optional.")
+        write_vessel(values, draft, f"{example}Lines that start with # are optional.")
     return path
 
 
@@ -200,7 +209,7 @@ def solve(
         write_plain(table, draft / "response.csv", comments)
         values = vessel.model_dump(exclude_defaults=True, exclude={"roll_model"})
         values["response"] = {"file": "response.csv"}
-        _write(
+        write_vessel(
             values,
             draft / "vessel.toml",
             "gm and roll_period move the table's roll. To change the rest of the hull or its damping, solve again.",

@@ -13,6 +13,7 @@ from seastate_core.quantities import LARGEST, SMALLEST, listed
 from seastate_core.settings import FORMAT_VERSION, AnyCase, Settings
 from seastate_core.storage.outputs import PathLike
 from seastate_core.storage.reading import read_toml
+from seastate_core.vessels.calibration import Calibration
 from seastate_core.vessels.formats.options import TableOptions
 from seastate_core.vessels.formats.registry import RaoFile
 from seastate_core.vessels.log_conventions import LogConventions
@@ -90,7 +91,7 @@ class Vessel(Settings):
     in s and `quadratic_roll_damping` in 1/rad. `waterplane_coefficient` and `roll_damping`, of critical, are shares.
     A catamaran has `hulls=2`, and the `hull_breadth` of each in m.
     The manual's page on vessels has `format_version`, `name`, `roll_model`, `moored`, and the
-    tables `response`, `sensor` and `log`.
+    tables `response`, `sensor`, `log` and `calibration`.
     """
 
     name: str = Field(min_length=1, max_length=200, coerce_numbers_to_str=True)
@@ -114,6 +115,8 @@ class Vessel(Settings):
     response: ResponseSource = ResponseSource()
     sensor: Mounting = Mounting()
     log: LogConventions = LogConventions()
+    # Only the fit uses it, so datasets and models do not keep it.
+    calibration: Calibration | None = Field(None, exclude=True, repr=False)
     format_version: int = Field(FORMAT_VERSION, exclude=True, repr=False)
 
     @model_validator(mode="after")

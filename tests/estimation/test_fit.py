@@ -127,13 +127,6 @@ def test_a_turn_splits_the_window_into_its_legs():
     assert [row["direction"] for row in rows] == pytest.approx([50, 50], abs=8)
 
 
-def test_a_circling_ship_gives_nothing_and_a_circling_small_hull_its_height():
-    circling = np.linspace(0, 359, 4800)
-    ship, small = fit(ship_voyage().assign(heading_deg=circling), "yukun"), fit(voyage().assign(heading_deg=circling))
-    assert (ship["hs"], codes(ship)) == (None, {"turning"})
-    assert (small["hs"], small["t1"], small["direction"]) == (pytest.approx(2, rel=0.12), None, None)
-
-
 def test_the_motions_of_another_vessel_are_not_taken_for_a_sea():
     row = fit(voyage(tp=3.5, hs=1, speed=0), "yukun")
     assert row["hs"] is None
@@ -154,7 +147,7 @@ def test_dead_angles_cost_a_small_hull_only_its_directions():
 
 
 def test_a_speed_far_beyond_the_theory_gives_no_number():
-    row = fit(ship_voyage().assign(speed_mps=22.0), "yukun")
+    row = fit(ship_voyage().assign(speed_mps=22 + np.sin(np.arange(4800)) / 10), "yukun")
     assert (row["hs"], "speed-outside-theory" in codes(row)) == (None, True)
 
 

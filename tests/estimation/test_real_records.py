@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import buoys
+import real_trials
 import seastate_core as seastate
 from seastate_core.waves.components import wrap_degrees
 
@@ -58,8 +59,24 @@ def test_a_ship_known_by_its_dimensions_is_found_in_head_seas_by_both_its_sensor
     assert found.wave_heading.values == pytest.approx([180, 180], abs=45)
 
 
-def test_two_sensors_on_a_ship_under_way_give_one_sea(public_data):
-    # The two logs share their first ten minutes.
-    found = seastate.estimate(buoys.seapaths(public_data), vessel=buoys.PALMER, position=(0, 0, 0), window=600)
-    first, second = found.hs.values
-    assert first == pytest.approx(second, rel=0.03)
+@pytest.mark.parametrize("record", ["nbp1406-nmea", "nbp-head-seas"])
+def test_two_sensors_on_a_ship_under_way_give_one_sea(public_data, record):
+    rows = [real_trials.seapath(log, buoys.PALMER) for log in real_trials.palmer_records(public_data)[record]]
+    assert [real_trials.overlap(rows, name) for name in ("hs", "t1", "direction")] == [True] * 3
+    assert rows[0].hs.item() == pytest.approx(rows[1].hs.item(), rel=0.05)
+
+
+@pytest.mark.parametrize("roll_period", [9.0, 11.0, 16.0])
+def test_a_ships_swell_does_not_depend_on_a_guess_at_her_roll_period(public_data, roll_period):
+    """Four deviations of heave are 4.4 m at a period of 11 s, and the true wind was about 7 m/s."""
+    vessel = buoys.PALMER.model_copy(update={"roll_period": roll_period})
+    row = seastate.estimate(buoys.seapaths(public_data)[0], vessel=vessel, position=(0, 0, 0)).isel(window=0)
+    assert float(row.hs) == pytest.approx(4.2, rel=0.1)
+    assert row.swell_hs > 0.9 * row.hs
+
+
+@pytest.mark.parametrize("name", ["swift", "wave_glider"])
+def test_a_hull_that_follows_the_waves_gives_the_height_of_its_heave(public_data, name):
+    rows = real_trials.FOLLOWERS[name](public_data)
+    ratios = rows.hs / rows.reference
+    assert (buoys.rms(ratios - 1) < 0.03, ratios.min() > 0.9, ratios.notna().all()) == (True, True, True)

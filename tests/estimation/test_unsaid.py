@@ -1,5 +1,7 @@
 """What a log leaves unsaid is never silently assumed."""
 
+import re
+
 import pytest
 from fit_samples import SHIP, codes, fit, ship_voyage, voyage
 
@@ -40,12 +42,14 @@ def test_a_declared_sign_that_the_motions_contradict_withholds_all(column):
     assert (row["hs"], row["direction"], codes(row)) == (None, None, {"sign-contradicted"})
 
 
-def test_an_unsaid_speed_withholds_the_periods_but_not_a_small_hulls_height():
+def test_an_unsaid_speed_withholds_what_the_motions_cannot_settle_but_not_a_small_hulls_height():
     log = voyage(wave_heading=170, tp=6).drop(columns="speed_mps")
-    row = fit(log)
+    row = fit(log[["time_s", "heave_up_m"]])
     assert (row["hs"], row["t1"], row["swell_hs"]) == (pytest.approx(2, rel=0.1), None, None)
     assert "`speed" in said(row)
-    assert fit(log, speed=1.2)["t1"] == pytest.approx(log.attrs["t1"], rel=0.05)
+    # The angles show how long the waves are, and so how fast they are met.
+    for row in (fit(log), fit(log, speed=1.2)):
+        assert row["t1"] == pytest.approx(log.attrs["t1"], rel=0.05)
 
 
 def ship(position=None):
@@ -55,11 +59,12 @@ def ship(position=None):
 
 
 @pytest.mark.parametrize("x", [30.0, -30.0])
-def test_a_sensor_far_from_midships_must_be_placed(x):
+def test_a_sensor_far_from_midships_is_found(x):
     log = ship_voyage(ship((x, 0.0, 0.0)), wave_heading=160)
     row = fit(log, ship())
-    assert (row["hs"], "[sensor] position" in said(row)) == (None, True)
-    assert ("forward" if x > 0 else "aft") in said(row)
+    assert (row["hs"], "[sensor] position" in said(row)) == (pytest.approx(3, rel=0.15), True)
+    distance, way = re.search(r"about (\d+) m (\w+)", said(row)).groups()
+    assert (int(distance), way) == (pytest.approx(30, abs=4), "forward" if x > 0 else "aft")
     assert fit(log, ship(), position=f"{x},0,0")["hs"] == pytest.approx(3, rel=0.15)
 
 

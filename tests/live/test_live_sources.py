@@ -19,14 +19,19 @@ USV = {"vessel": "usv", "window": "5min"}
 @pytest.fixture(scope="module", params=["seap", "s330"])
 def palmer(public_data, request):
     path = public_data / "nbp1406-nmea" / f"NBP1406_{request.param}-2014-08-01"
-    return path.read_bytes(), estimated(path, **SHIP)
+    return path.read_bytes(), rows(seastate.watch(path, replay=0, every="5min", **SHIP), 2)
+
+
+def replayed(log, folder):
+    log.to_csv(folder / "whole.csv", index=False)
+    return rows(seastate.watch(folder / "whole.csv", replay=0, every="5min", **USV))
 
 
 def two(live):
     return until(live, lambda found: len(found) == 2)
 
 
-def test_a_ships_log_over_udp_gives_what_estimate_gives(palmer):
+def test_a_ships_log_over_udp_gives_what_its_replay_gives(palmer):
     with seastate.watch("udp://:0", every="5min", **SHIP) as live, socket.socket(type=socket.SOCK_DGRAM) as sender:
         host, port = live.status.link.state.split()[-1].split(":")
         assert host == "127.0.0.1"
@@ -36,7 +41,7 @@ def test_a_ships_log_over_udp_gives_what_estimate_gives(palmer):
         assert_same(two(live), palmer[1])
 
 
-def test_a_ships_log_over_tcp_gives_what_estimate_gives(palmer):
+def test_a_ships_log_over_tcp_gives_what_its_replay_gives(palmer):
     with serving(palmer[0]) as address, seastate.watch(address, every="5min", **SHIP) as live:
         assert_same(two(live), palmer[1])
 
@@ -46,7 +51,7 @@ def send(terminal, data):
         file.write(data)
 
 
-def test_a_ships_log_through_a_terminal_gives_what_estimate_gives(palmer):
+def test_a_ships_log_through_a_terminal_gives_what_its_replay_gives(palmer):
     pytest.importorskip("serial")
     ours, theirs = os.openpty()
     with seastate.watch(os.ttyname(theirs), baud=4800, every="5min", **SHIP) as live:
@@ -68,16 +73,16 @@ def test_a_serial_port_is_opened_again_after_it_was_unplugged(tmp_path):
         port.symlink_to(os.ttyname(second[1]))
         until(live, lambda _: "baud" in live.status.link.state)
         Thread(target=send, args=(second[0], as_csv(log[1200:2401], header=False)), daemon=True).start()
-        assert_same(found + until(live, len), estimated(log[:2400], **USV))
+        assert_same(found + until(live, len), replayed(log[:2400], tmp_path))
     os.close(second[0]), os.close(second[1])
 
 
-def test_a_dropped_connection_is_made_again_and_its_half_lines_are_not_joined():
+def test_a_dropped_connection_is_made_again_and_its_half_lines_are_not_joined(tmp_path):
     log = voyage()
     # Joined, the halves would make a row with a heave of 77 m.
     halves = as_csv(log[:1500]) + b"375.0,7", b"7,1,1,30,1\n" + as_csv(log[1500:], header=False)
     with serving(*halves) as address, seastate.watch(address, every="5min", **USV) as live:
-        assert_same(two(live), estimated(log[:2400], **USV))
+        assert_same(two(live), replayed(log[:2400], tmp_path))
         assert live.status.link.breaks >= 1
 
 
@@ -90,7 +95,7 @@ def test_a_silent_sensor_gives_a_stale_row_and_then_goes_on(monkeypatch, tmp_pat
             pipe.write(as_csv(log[:1300]))
             first, stale = two(live)
             pipe.write(as_csv(log[1300:2400], header=False))
-        assert_same([first, *(row for row in rows(live) if row["hs"])], estimated(log[:2400], **USV))
+        assert_same([first, *(row for row in rows(live) if row["hs"])], replayed(log[:2400], tmp_path))
     assert codes(stale) == {"stale"}
     assert {value for name, value in stale.items() if name not in ("file", "start", "end", "flags")} == {None}
 
@@ -111,7 +116,7 @@ def test_a_file_is_followed_while_it(tmp_path, how):
                 path.rename(tmp_path / "log.1")
             # It is longer than the old one, and has its columns in another order.
             path.write_bytes(as_csv(log[1300:].iloc[:, ::-1]))
-        assert_same([*found, until(live, len)[0]], estimated(log[:2400], **USV))
+        assert_same([*found, until(live, len)[0]], replayed(log[:2400], tmp_path))
 
 
 def test_only_the_end_of_a_files_past_is_estimated_and_none_of_an_idle_one(tmp_path):
@@ -134,7 +139,13 @@ def test_a_replay_plays_any_log_at_its_speed(tmp_path, monkeypatch):
         "seastate_core.live.streams.feeds.time",
         type("Clock", (), {"sleep": slept.append, "monotonic": lambda: sum(slept)}),
     )
-    assert_same(rows(seastate.watch(path, replay=300, every="5min", **USV)), estimated(path, **USV))
+    first, *later = rows(seastate.watch(path, replay=300, every="5min", **USV))
+    assert_same([first], estimated(voyage()[:1200], **USV))
+    # `estimate` gives each window the benefit of those after it too.
+    for live, recorded in zip(later, estimated(path, **USV)[1:], strict=True):
+        assert all(
+            recorded[f"{name}_low"] < live[name] < recorded[f"{name}_high"] for name in ("hs", "t1", "direction")
+        )
     assert sum(slept) == pytest.approx(3, rel=0.01)
 
 

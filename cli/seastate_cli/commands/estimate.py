@@ -4,7 +4,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option, echo
+from typer import Exit, Option, echo
 
 from seastate_cli import options as shared
 from seastate_cli.process import start_kernels
@@ -80,9 +80,7 @@ def _write(outcome: "Outcome", output: Path, overwrite: bool) -> None:
 
 
 def estimate(
-    logs: Annotated[
-        list[Path], Argument(metavar="LOG...", help="Tables, NMEA, autopilot or buoy logs. A folder is one log.")
-    ],
+    logs: shared.Logs,
     vessel: shared.FittedVessel = None,
     model: shared.TrainedModel = None,
     window: Annotated[str | None, Option(metavar="T|all", help="Default: 20min, or what the model needs.")] = None,

@@ -5,12 +5,13 @@ from typing import Annotated
 from typer import Argument, Option, Typer, echo
 
 import seastate_core as core
+from seastate_cli import options as shared
 from seastate_cli.options import VESSEL_HELP, Depth, Json, Overwrite, Position, Report, RollDamping, Speed, Workdir
 from seastate_cli.process import start_kernels
 from seastate_cli.text import printable
 from seastate_core.quantities import QUANTITIES, parse_speed
 
-app = Typer(help="Describe, inspect and solve a vessel.", no_args_is_help=True, rich_markup_mode=None)
+app = Typer(help="Describe, inspect, solve and calibrate a vessel.", no_args_is_help=True, rich_markup_mode=None)
 Vessel = Annotated[str, Argument(metavar="V", help=VESSEL_HELP)]
 Metres = Annotated[float | None, Option(metavar="M")]
 _BARS, _BAR_COUNT = " ▁▂▃▄▅▆▇█", 50
@@ -174,4 +175,39 @@ def solve(
         path = core.solve(
             vessel, mesh=mesh, depth=depth, output=output, overwrite=overwrite, workdir=workdir, observer=terminal
         )
+    echo(printable(path))
+
+
+@app.command()
+def calibrate(
+    vessel: Vessel,
+    logs: shared.Logs,
+    output: Annotated[Path, Option("--output", "-o", metavar="NEW.toml", help="Its table goes beside it.")],
+    window: Annotated[str | None, Option(metavar="T", help="Default: 20min.")] = None,
+    depth: Depth = None,
+    position: Position = None,
+    roll_damping: RollDamping = None,
+    heave: shared.Heave = None,
+    pitch: shared.Pitch = None,
+    roll: shared.Roll = None,
+    angles: shared.Angles = None,
+    speed: shared.LogSpeed = None,
+    rate: shared.Rate = None,
+    declination: shared.Declination = None,
+    column: shared.Columns = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Learn the responses, roll period and sensor from logs.
+
+    Logs with turns teach the most. The path that it prints serves as a vessel in every command.
+    """
+    start_kernels()
+    from seastate_cli.terminal import Terminal
+
+    with Terminal() as terminal:
+        path = core.calibrate(
+            vessel, logs, output=output, overwrite=overwrite, window=window, depth=depth, position=position,
+            roll_damping=roll_damping, heave=heave, pitch=pitch, roll=roll, angles=angles, speed=speed, rate=rate,
+            declination=declination, columns=column or (), observer=terminal,
+        )  # fmt: skip
     echo(printable(path))

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from seastate_core.flags import Flag
-from seastate_core.quantities import ANGLES
+from seastate_core.flags import DIRECTIONAL, DIRECTIONS, Flag
 from seastate_core.waves.components import difference
 
 # A value and the ends of its 90% interval.
@@ -16,25 +15,28 @@ Answer = dict[str, Triple]
 _AGREE_SHARE, _AGREE_DEGREES = 0.05, 10.0
 
 
-def _merge(name: str, triples: list[Triple], share: float) -> Triple | None:
-    offsets = difference(name, triples, triples[0][0])
-    if np.ptp(offsets[:, 0]) > (_AGREE_DEGREES if name in ANGLES else share * triples[0][0]):
+def _merge(name: str, triples: list[Triple], limit: float | None, weights: Sequence[float] | None) -> Triple | None:
+    offsets, is_angle = difference(name, triples, triples[0][0]), name in DIRECTIONAL
+    if np.ptp(offsets[:, 0]) > (limit or _AGREE_DEGREES if is_angle else (limit or _AGREE_SHARE) * triples[0][0]):
         return None
     centre = offsets[:, 0]
     low, high = centre - (centre - offsets[:, 1]) % 360, centre + (offsets[:, 2] - centre) % 360
-    value, lowest, highest = triples[0][0] + np.array([centre.mean(), low.min(), high.max()])
-    return (value % 360, lowest % 360, highest % 360) if name == "wave_heading" else (value, lowest, highest)
+    value, lowest, highest = triples[0][0] + np.array([np.average(centre, weights=weights), low.min(), high.max()])
+    return (value % 360, lowest % 360, highest % 360) if name in DIRECTIONS else (value, lowest, highest)
 
 
-def merge(answers: Sequence[Answer], shares: Mapping[str, float] | None = None) -> Answer:
+def merge(
+    answers: Sequence[Answer], limits: Mapping[str, float] | None = None, weights: Sequence[float] | None = None
+) -> Answer:
     """The means of the quantities on which the answers agree, with intervals that cover them all.
 
-    `shares` lets some of them differ by more than is usual.
+    `limits` are the shares, or the degrees, by which some may differ in place of the usual ones.
     """
+    if len(answers) == 1:
+        return dict(answers[0])
     shared = [name for name in answers[0] if all(name in answer for answer in answers)]
     merged = {
-        name: _merge(name, [answer[name] for answer in answers], (shares or {}).get(name, _AGREE_SHARE))
-        for name in shared
+        name: _merge(name, [each[name] for each in answers], (limits or {}).get(name), weights) for name in shared
     }
     return {name: triple for name, triple in merged.items() if triple}
 

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 
 import pandas as pd
 
+from seastate_core.compute.workers import Share, alone
 from seastate_core.estimation.results.answers import Answer
 from seastate_core.estimation.results.spectrum import Spectrum
 from seastate_core.flags import Flag
@@ -131,8 +132,22 @@ class Estimator(Protocol):
     @property
     def method(self) -> str: ...
 
-    def estimate(self, windows: Sequence[Window], *, spectra: bool = False) -> list[Result]:
-        """A result for each window, or one for each steady leg of it. They hold `spectra` only if asked."""
+    @property
+    def shared_above(self) -> float:
+        """A job of more windows than this shares out its own work."""
+
+    def jobs(self, windows: Iterable[Window]) -> Iterator[Sequence[Any]]:
+        """One log's windows, in groups that can be estimated apart and in another process."""
+
+    def estimate(self, job: Sequence[Any], *, spectra: bool = False, share: Share = alone) -> list[Result]:
+        """A result for each of its windows, or one for each steady leg of it. They hold `spectra` only if asked."""
+
+    def live(self) -> "Live":
+        """For one stream."""
+
+
+# Takes the parts of a stream's latest window, and whether that has its full length, and gives results with spectra.
+Live = Callable[[Sequence[Window], bool], list[Result]]
 
 
 def dates(moments: Sequence[float | str]) -> pd.DatetimeIndex:

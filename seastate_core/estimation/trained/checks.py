@@ -73,8 +73,10 @@ class SecondOpinion:
         flags = [assumed(f"the sensor is amidships; otherwise {_RETRAIN}")] * self._unplaced
         fit, speed = self._fit, window.speed or 0
         checks_signs = self._signs_matter and window.heave_sign_known and speed > SPEED_MARGIN
-        if fit and window.series and (self._unplaced or (checks_signs and fit.may_contradict(window, speed))):
-            found = {flag.code: flag for result in fit.estimate([window]) for flag in result.flags}
+        if fit and window.series and (self._unplaced or (checks_signs and fit.may_contradict(window))):
+            found = {
+                flag.code: flag for job in fit.jobs([window]) for result in fit.estimate(job) for flag in result.flags
+            }
             if FlagCode.SENSOR_POSITION_UNKNOWN in found:
                 flags = [Flag(FlagCode.SENSOR_POSITION_UNKNOWN, f"the sensor may be far from midships; {_RETRAIN}")]
             if FlagCode.SIGN_CONTRADICTED in found and self._signs_matter:

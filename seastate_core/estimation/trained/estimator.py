@@ -1,16 +1,17 @@
 """The sea state in one window, from a trained model. What the record cannot support is withheld."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from seastate_core.compute.workers import Share, alone
 from seastate_core.estimation import rules
 from seastate_core.estimation.fit.bands import TILT, measure
 from seastate_core.estimation.results import answers
 from seastate_core.estimation.results.answers import Answer
-from seastate_core.estimation.results.result import WINDOW, MotionSpectra, Result
+from seastate_core.estimation.results.result import WINDOW, Live, MotionSpectra, Result
 from seastate_core.estimation.trained import checks
 from seastate_core.estimation.trained.checks import SecondOpinion
 from seastate_core.features.base import Motions
@@ -106,6 +107,7 @@ def _measured(window: Window) -> MotionSpectra | None:
 class Trained:
     model: Predictor
     method = "a trained model"
+    shared_above = np.inf
 
     @property
     def vessel(self) -> Vessel:
@@ -119,9 +121,15 @@ class Trained:
     def _second_opinion(self) -> SecondOpinion:
         return SecondOpinion(self.model.card)
 
-    def estimate(self, windows: Sequence[Window], *, spectra: bool = False) -> list[Result]:
+    def jobs(self, windows: Iterable[Window]) -> Iterator[Sequence[Window]]:
+        return ([window] for window in windows)
+
+    def live(self) -> Live:
+        return lambda windows, _: self.estimate(windows, spectra=True)
+
+    def estimate(self, job: Sequence[Window], *, spectra: bool = False, share: Share = alone) -> list[Result]:
         results = []
-        for window in windows:
+        for window in job:
             splits = window.series and window.turns and not self.vessel.follows_surface
             for leg in (steady_legs(window) if splits else []) or [window]:
                 answer, flags = estimate_window(self.model, leg)

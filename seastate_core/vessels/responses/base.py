@@ -83,6 +83,10 @@ class Response(ABC):
     def length(self) -> float:
         return self.hull.length
 
+    @property
+    def natural_roll_period(self) -> float:
+        return self.hull.roll_period
+
     def follows(self, omega: float) -> bool:
         """Whether the hull is small beside a deep-water wave of this frequency."""
         return bool(_FOLLOWS * self.length < math.tau * GRAVITY / omega**2)

@@ -98,6 +98,11 @@ class Tabulated(Gridded):
         beyond = grid_speeds(length, vessel.hulls) if self.is_carried else np.empty(0)
         self._speeds = np.append(table.speed, beyond[beyond > 1.01 * table.speed[-1]])
 
+    @property
+    def natural_roll_period(self) -> float:
+        """As the table states it, if it does. Its peak may lie a little apart."""
+        return (self.table.roll_period or self.oscillators.roll.period) * self._stretch(self.vessel)
+
     def _stretch(self, vessel: Vessel) -> float:
         """The vessel's roll period over the table's. It is 1 where they agree as nearly as can be told."""
         table, roll = self.table, self.oscillators.roll
