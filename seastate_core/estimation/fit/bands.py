@@ -25,9 +25,9 @@ _LEFT_OUT = 0.005
 # Below this frequency, angles are more drift than slope.
 _SLOW_TILT = 0.6
 # No model holds to better than this share, however many terms a band has.
-_ROUGHNESS = 0.12
+_ROUGHNESS = 0.09
 # A real sea is not quite steady or Gaussian, and its periodogram scatters by this much more.
-_DISPERSION = 1.15
+_DISPERSION = 1.1
 # Nor to better than these shares of a band's power and of the peak's, which are added to model and data alike.
 _BAND_FLOOR, _PEAK_FLOOR = 0.02, np.array([1e-4, 3e-3, 3e-3])
 

@@ -51,19 +51,28 @@ def _first_sweep(setting: Setting, observations: Sequence[Observation], share: S
     belief = pilot.belief and setting.changes.loosened(pilot.belief)
     guesses = [guess._replace(waters=setting.waters, odds=0.0) for guess in pilot.guesses[:1]]
     size = -(-count // -(-count // STRETCH))
-    parts = (observations[first : first + size] for first in range(0, count, size))
+    parts = ([each.among(count) for each in observations[first : first + size]] for first in range(0, count, size))
     return list(share(partial(_found, setting, belief, guesses, part) for part in parts))
+
+
+def _is_far_from_stated(stretch: Stretch) -> bool:
+    scales = [link.endings[0].start.scales for link in stretch.links if link.own][-1:]
+    groups = stretch.setting.hull.groups
+    return any(each["hull"] > groups["hull"].prior.stated for each in scales)
 
 
 def smoothed(setting: Setting, observations: Sequence[Observation], share: Share) -> list[Stretch]:
     """The log's stretches, once each window has been fitted given all the others."""
-    observations = [replace(each.among(len(observations)), place=place) for place, each in enumerate(observations)]
+    observations = [replace(each, place=place) for place, each in enumerate(observations)]
     stretches, handedness = _first_sweep(setting, observations, share), Handedness()
     for link in (link for stretch in stretches for link in stretch.links):
         handedness.add(link.seen)
     if handedness.is_mirrored:
         stretches = _first_sweep(setting._replace(reading=mirrored(setting.reading)), observations, share)
-    return connected(list(share(partial(_swept_back, stretch) for stretch in connected(stretches))))
+    # A vessel that is far from the stated one takes longer to settle.
+    for _ in range(2 if _is_far_from_stated(stretches[-1]) else 1):
+        stretches = list(share(partial(_swept_back, stretch) for stretch in connected(stretches)))
+    return connected(stretches)
 
 
 def fit_log(survey: Survey, observations: Sequence[Observation], share: Share, *, spectra: bool) -> Iterator[Result]:

@@ -136,7 +136,7 @@ class ChangePriors:
     own_level: float = 0.12
     own_direction: float = 0.05
     # What one window alone says of the vessel counts for this share, as its neighbours repeat its errors.
-    repeated: float = 0.1
+    repeated: float = 0.3
     # A step of more than this many deviations is a front, a new swell or a new loading, and is taken whole.
     jump: float = 2.5
 

@@ -26,6 +26,8 @@ _QUICK = 1.8
 # The broad bands in which one window's sea is compared with the next: the first in rad/s, their step and their count.
 _FIRST_OCTAVE, _OCTAVE_STEP, OCTAVES = 0.32, 0.24, 11
 
+# A main system may pass its own α by this factor, as its peak does and its start is rough.
+_ROOM = 1.5
 # Logarithms of s: above the first a sea needs finer headings, and at the second the finest cells still hold it.
 NARROW, _NARROWEST = np.log(70), 9.0
 
@@ -74,7 +76,7 @@ def saturation_bound(grid: Grid, systems: Array) -> Array:
     """The most variance that each broad band may hold, in a sea of about these `systems`."""
     variances = np.exp(systems[:, LEVEL]) * usual_variance(np.exp(systems[:, PEAK]))
     # A Pierson-Moskowitz spectrum has a variance of α g² / 5 ω_p⁴.
-    own = 5 * usual_variance(1.0) * np.exp(systems[variances.argmax(), LEVEL]) / GRAVITY**2
+    own = _ROOM * 5 * usual_variance(1.0) * np.exp(systems[variances.argmax(), LEVEL]) / GRAVITY**2
     return np.asarray(np.clip(own, _SEA.saturation, _SEA.steepest) * grid.octaves @ grid.saturated + 1e-30)
 
 
