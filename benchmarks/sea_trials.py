@@ -43,7 +43,7 @@ def makers(part, *, held_back=False):
     return voyages.HELD_BACK if held_back and part == "voyages" else MAKERS[part]
 
 
-def make(part, name, seed=0, *, data=None, held_back=False, roll_error=0.0, cache=None):
+def make(part, name, seed=0, *, data=None, held_back=False, roll_error=0.0, true_response=False, cache=None):
     """One trial, which depends on its name, the seed and `held_back` alone. `cache` is a folder to keep it in.
 
     `roll_error` is the share by which the roll period that the estimator is told is too long.
@@ -61,6 +61,9 @@ def make(part, name, seed=0, *, data=None, held_back=False, roll_error=0.0, cach
             draft = path.with_suffix(f".{os.getpid()}")
             draft.write_bytes(pickle.dumps(trial))
             draft.replace(path)
+    if true_response:
+        ship, _ = voyages.tabulated(name, Path(data or os.environ["SEASTATE_TEST_DATA"]))
+        trial.keywords.update(vessel=ship.vessel, position=(0, 0, 0))
     told = trial.keywords["vessel"]
     if roll_error and told.roll_period:
         trial.keywords["vessel"] = told.model_copy(update={"roll_period": told.roll_period * (1 + roll_error)})
@@ -172,6 +175,7 @@ def main():
     parser.add_argument(
         "--roll-error", type=float, default=0.0, help="tell a roll period this much off, as 0.2 or -0.2"
     )
+    parser.add_argument("--true-response", action="store_true", help="tell the tuning voyages' own tables")
     parser.add_argument("--cache", type=Path, metavar="DIR", help="keep the trials here, as pickles")
     parser.add_argument("--table", type=Path, metavar="FILE", help="the Palmer's solved table, or her vessel file")
     options = vars(parser.parse_args())

@@ -17,9 +17,13 @@ from seastate_core.estimation.fit.hull import CALIBRATED
 from seastate_core.estimation.fit.learnt import Learnt, corrected_table, learn
 from seastate_core.estimation.fit.observation import Observation
 from seastate_core.estimation.fit.readings import Survey
+from seastate_core.estimation.fit.search import Setting
 from seastate_core.estimation.fit.summary import Z
 from seastate_core.estimation.fit.terms import HEAVE
+from seastate_core.estimation.fit.threads import one_thread
 from seastate_core.estimation.outcomes import LogLike, Setup, as_logs, set_up, spare_cores
+from seastate_core.estimation.rules import ASK_SIGN
+from seastate_core.logs.options import LogOptions
 from seastate_core.logs.reading import read_windows
 from seastate_core.observer import SILENT, Observer
 from seastate_core.storage.outputs import PathLike, check_free, staged
@@ -38,17 +42,26 @@ _IN_THE_TABLE = {"response", "roll_model", "roll_damping", "quadratic_roll_dampi
 _SIGNIFICANT, _SURE_PERIOD = 3.0, 0.05
 
 
-def _observations(setup: Setup, fit: PhysicsFit, logs: Sequence[LogLike], observer: Observer) -> list[Observation]:
+def _in_a_row(by_log: Sequence[Sequence[Observation]]) -> list[Observation]:
     found: list[Observation] = []
-    for done, log in enumerate(logs, 1):
-        windows = read_windows(log, setup.options, setup.window, moored=fit.vessel.moored)
-        own = [each for each in fit.observed(windows) if isinstance(each, Observation)]
-        shift = found[-1].window.end + _BETWEEN_LOGS - own[0].window.start if found and own else 0
+    for own in by_log:
+        shift = found[-1].window.end + _BETWEEN_LOGS - own[0].window.start if found else 0
         for each in own:
             window = replace(each.window, start=each.window.start + shift, end=each.window.end + shift)
             found.append(replace(each, window=window))
-        observer.progress("Reading", done, len(logs))
     return found
+
+
+@one_thread
+def _setting(fit: PhysicsFit, observations: Sequence[Observation]) -> Setting:
+    """That of one log, which must leave no doubt of its signs."""
+    survey, window = Survey(fit.vessel, fit.depth), observations[0].window
+    best, *rivals = survey.of_log(observations)
+    if mistake := mistake_flag(best.reading, sign_known=window.heave_sign_known):
+        raise InputError(f"{window.name}: {mistake.text}.")
+    if not window.heave_sign_known and any(each.reading.signs != best.reading.signs for each in rivals):
+        raise InputError(f"{window.name}: the motions do not show which way heave is positive; {ASK_SIGN}.")
+    return survey.setting(best.reading)
 
 
 def _sensor(learnt: Learnt, observer: Observer) -> dict[str, Any]:
@@ -59,24 +72,30 @@ def _sensor(learnt: Learnt, observer: Observer) -> dict[str, Any]:
         sensor["position"] = [x, y, 0.0]
         observer.note(f"The sensor is {abs(x):.1f} m {'forward' if x > 0 else 'aft'}, give or take {reach:.1f} m.")
     if abs(turn := values["turn"][0]) > _SIGNIFICANT * deviations["turn"][0]:
+        # The fit turns the sensor about its own vertical, which may point down.
+        turn *= math.copysign(1, math.prod(math.cos(math.radians(each)) for each in stated.rotation[:2]))
         sensor["rotation"] = [*stated.rotation[:2], round((stated.rotation[2] + math.degrees(turn)) % 360, 1)]
         observer.note(f"The sensor is turned {abs(math.degrees(turn)):.1f}° to {'port' if turn > 0 else 'starboard'}.")
     return sensor
 
 
-def _particulars(learnt: Learnt, table: ResponseTable, observer: Observer) -> dict[str, Any]:
+def _particulars(learnt: Learnt, table: ResponseTable, options: LogOptions, observer: Observer) -> dict[str, Any]:
     vessel, deviation = learnt.hull.reading.vessel, learnt.deviations["roll_period"][0]
     values = vessel.model_dump(exclude_defaults=True, exclude=_IN_THE_TABLE)
-    if table.roll_period and deviation < _SURE_PERIOD:
+    if table.roll_period and 0 < deviation < _SURE_PERIOD:
         reach = Z * deviation * table.roll_period
         observer.note(f"The roll period is {table.roll_period:.2f} s, give or take {reach:.2f} s.")
     elif table.roll_period:
         observer.note("The logs show no roll resonance, so the roll period is hardly better known than before.")
     if table.roll_period and Tabulated(Vessel.model_construct(name=vessel.name), table).oscillators.roll.period:
         values["roll_period"] = round(table.roll_period, 3)
+    if vessel.quadratic_roll_damping:
+        observer.note("The table has the roll damping of the last log's sea, in place of quadratic_roll_damping.")
+    signs = options.model_dump(include={"heave", "pitch", "roll"}, exclude_none=True)
     if learnt.hull.reading.signs[HEAVE] < 0:
-        values["log"] = values.get("log", {}) | {"heave": "down"}
-    return values | {"sensor": _sensor(learnt, observer)}
+        observer.note("Heave is positive down.")
+        signs["heave"] = "down"
+    return values | {"log": values.get("log", {}) | signs, "sensor": _sensor(learnt, observer)}
 
 
 def _calibration(learnt: Learnt) -> Calibration:
@@ -94,13 +113,21 @@ def _learnt(setup: Setup, fit: PhysicsFit, logs: Sequence[LogLike], observer: Ob
     name = fit.vessel.name
     if fit.vessel.follows_surface:
         raise InputError(f"{name}: follows the surface, so it has no hull to calibrate.")
-    observations, learnt = _observations(setup, fit, logs, observer), None
-    if observations := [each for each in observations if each.bands.has_heave_and_angle]:
+    by_log, learnt = [], None
+    for done, log in enumerate(logs, 1):
+        found = fit.observed(read_windows(log, setup.options, setup.window, moored=fit.vessel.moored))
+        by_log.append([each for each in found if isinstance(each, Observation) and each.bands.has_heave_and_angle])
+        observer.progress("Reading", done, len(logs))
+    if by_log := list(filter(None, by_log)):
+        settings = [_setting(fit, observations) for observations in by_log]
+        if len({each.reading.signs for each in settings}) > 1:
+            raise InputError(f"{name}: heave is positive down in some logs. Name its column heave_down_m in those.")
+        setting = settings[0]._replace(in_ocean=any(each.in_ocean for each in settings))
         with Sharing[Any, Any](operator.call, spare_cores()) as sharing:
-            learnt = learn(Survey(fit.vessel, fit.depth), observations, partial(sharing.map, queued=1))
+            learnt = learn(setting, _in_a_row(by_log), partial(sharing.map, queued=1))
     if not learnt:
-        raise InputError(f"{name}: no window has waves, heave and an angle. `seastate.estimate` says what they lack.")
-    if mistake := mistake_flag(learnt.hull.reading, sign_known=observations[0].window.heave_sign_known):
+        raise InputError(f"{name}: no window has waves, heave and pitch. `seastate.estimate` says what they lack.")
+    if mistake := mistake_flag(learnt.hull.reading, sign_known=False):
         raise InputError(f"{name}: {mistake.text}.")
     if learnt.hull.is_tilted:
         raise InputError(f"{name}: its sensor is tilted, so the logs do not show the hull's own roll and pitch.")
@@ -155,8 +182,8 @@ def calibrate(
     setup = set_up(**keywords)
     assert isinstance(setup.estimator, PhysicsFit)
     learnt = _learnt(setup, setup.estimator, sources, observer)
-    table = corrected_table(learnt, depth)
-    values = _particulars(learnt, table, observer)
+    table = corrected_table(learnt)
+    values = _particulars(learnt, table, setup.options, observer)
     # A real hull's roll and pitch need not follow the slope of long waves as a solver's do.
     values["response"] = {"file": table_path.name, "long_wave_check": False}
     with staged(path, overwrite=overwrite) as draft, staged(table_path, overwrite=overwrite) as table_draft:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from fit_samples import fit, voyage
+from fit_samples import fit, ship_voyage, voyage
 
 import faults
 import sea_trials
@@ -64,7 +64,14 @@ def test_the_command_finds_the_roll_period_and_the_sensor_from_two_logs(run, tmp
     ("vessel", "change", "output", "cause"),
     [
         ("buoy", lambda log: log, "new.toml", "no hull"),
-        ("usv", lambda log: log.drop(columns=["roll_deg", "pitch_deg"]), "new.toml", "heave and an angle"),
+        ("usv", lambda log: log.drop(columns=["roll_deg", "pitch_deg"]), "new.toml", "heave and pitch"),
+        ("yukun", lambda _: ship_voyage().rename(columns={"heave_up_m": "heave_m"}), "new.toml", "which way heave"),
+        (
+            "usv",
+            lambda log: [log, log.assign(heave_m=-log.heave_up_m).drop(columns="heave_up_m")],
+            "new.toml",
+            "some logs",
+        ),
         ("usv", lambda log: log.assign(pitch_deg=-log.pitch_deg), "new.toml", "reversed"),
         ("usv", lambda log: log, "new.csv", "NEW.toml"),
     ],
@@ -79,3 +86,19 @@ def test_the_table_never_replaces_a_log(tmp_path):
     voyage().to_csv(log := tmp_path / "new.response.csv", index=False)
     with pytest.raises(seastate.InputError, match="one of the logs"):
         seastate.calibrate("usv", log, output=tmp_path / "new.toml", overwrite=True)
+
+
+def test_a_calibrated_vessel_takes_any_depth_and_keeps_the_signs_that_were_given(tmp_path):
+    log = voyage(faults.WORKBOAT, hs=1.5, tp=10, speed=3, depth=12)
+    log["pitch_deg"] *= -1
+    path = seastate.calibrate(faults.WORKBOAT, log, output=tmp_path / "new.toml", depth=12, pitch="bow-down")
+    told = fit(log, faults.WORKBOAT, depth=12, pitch="bow-down")
+    for row in (fit(log, path, depth=12), fit(log, path)):
+        assert (row["hs"], row["t1"]) == pytest.approx((told["hs"], told["t1"]), rel=0.04)
+
+
+def test_a_misspelt_deviation_is_refused(boat, tmp_path):
+    (tmp_path / "boat.response.csv").write_bytes(boat[1].with_suffix(".response.csv").read_bytes())
+    (tmp_path / "boat.toml").write_text(boat[1].read_text().replace("roll_gain", "rol_gain"))
+    with pytest.raises(seastate.InputError, match="rol_gain"):
+        fit(voyage(), tmp_path / "boat.toml")

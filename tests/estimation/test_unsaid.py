@@ -69,8 +69,8 @@ def test_a_sensor_far_from_midships_is_found(x):
 
 
 def test_main_dimensions_and_a_midships_log_are_enough():
-    row = fit(ship_voyage(), seastate.Vessel(name="ship", **SHIP))
-    assert (row["hs"], "[sensor] position" in said(row)) == (pytest.approx(3, rel=0.15), True)
+    row, told = fit(ship_voyage(), seastate.Vessel(name="ship", **SHIP)), fit(ship_voyage(), "yukun")
+    assert (row["hs"], "[sensor] position" in said(row)) == (pytest.approx(told["hs"], rel=0.08), True)
 
 
 def test_heave_alone_cannot_show_where_a_ships_sensor_is():
@@ -128,3 +128,9 @@ def test_a_sea_unlike_the_textbook_does_not_pass_for_a_reversed_sign(seed, sea):
     assert fit(log, window="all")["wave_heading"] == pytest.approx(values["wave_heading"], abs=10)
     unsigned = fit(log.rename(columns={"heave_up_m": "heave_m"}), window="all")
     assert unsigned["wave_heading"] in (None, pytest.approx(values["wave_heading"], abs=10))
+
+
+def test_a_table_at_rest_with_no_dimensions_takes_a_log_that_is_unlike_it(public_data):
+    table = public_data / "rao-mss" / "fpso" / "fpso.4"
+    log = ship_voyage(table, tp=12)
+    assert fit(log.assign(roll_deg=log.roll_deg / 2), table, position=(0, 0, 0))["hs"] == pytest.approx(3, rel=0.2)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from fit_samples import voyage
 
 import sea_trials
 import seastate_core as seastate
@@ -109,3 +110,18 @@ def test_a_watch_keeps_the_roll_period_that_it_learnt(passage, tmp_path):
     widths = (rows.roll_period_high / rows.roll_period_low).dropna()
     assert widths.iloc[-1] < widths.iloc[0]
     assert rows.roll_period.dropna().iloc[-1] == pytest.approx(passage.truth.roll_period.iloc[0], rel=0.02)
+
+
+def test_without_a_compass_each_window_has_its_own_wave_heading():
+    headings = [130, 90, 160, 110]
+    legs = [voyage(wave_heading=each, seed=each) for each in headings]
+    log = pd.concat(legs, ignore_index=True).assign(time_s=np.arange(4 * 4800) / 4).drop(columns="heading_deg")
+    assert seastate.estimate(log, vessel="usv").wave_heading.values == pytest.approx(headings, abs=4)
+
+
+def test_a_watch_that_began_at_rest_notices_a_wrong_sign_under_way(tmp_path):
+    legs = [voyage(speed=speed, seed=seed, rate=2) for seed, speed in enumerate([0, 0, 0, 0, 1.2])]
+    log = pd.concat(legs, ignore_index=True).assign(time_s=np.arange(5 * 2400) / 2)
+    log.assign(heave_up_m=-log.heave_up_m).to_csv(tmp_path / "log.csv", index=False)
+    *_, last = seastate.watch(tmp_path / "log.csv", vessel="usv", replay=0, every="20min")
+    assert [flag.code for flag in last.flags] == ["sign-contradicted"]

@@ -67,9 +67,12 @@ class Changes:
         self._hourly = np.concatenate([of_sea, [change.common_level], drifts])
         self._loose = np.concatenate([np.full(SEA + 1, FREE), np.maximum(drifts, 0.5)])
 
-    def usual(self, hours: float) -> Array:
+    def usual(self, hours: float, *, turns_unseen: bool) -> Array:
         """The deviation of each step. A clock that went back leaves the time between unknown."""
-        return np.asarray(self._hourly * np.sqrt(hours if hours > 0 else 24))
+        steps = np.asarray(self._hourly * np.sqrt(hours if hours > 0 else 24))
+        if turns_unseen:
+            steps[OCTAVES:SEA] = FREE
+        return steps
 
     def carried(self, belief: Belief | None, steps: Array) -> Belief | None:
         return belief and belief.after(self.ways, steps)
@@ -80,12 +83,12 @@ class Changes:
         loose.precision[:SEA] = loose.precision[:, :SEA] = loose.shift[:SEA] = 0
         return loose
 
-    def between(self, earlier: Belief, later: Belief, prior: Array, hours: float) -> Array:
+    def between(self, earlier: Belief, later: Belief, prior: Array, usual: Array) -> Array:
         """The deviation of each step from one belief to the next. `prior` is the precision of the vessel's parameters.
 
-        A step that the two show to be far larger than usual is given its own size.
+        A step that the two show to be far larger than is `usual` is given its own size.
         """
-        usual, diagonal = self.usual(hours), np.concatenate([np.full(SEA, FREE**-2), prior])
+        diagonal = np.concatenate([np.full(SEA, FREE**-2), prior])
         across = later.precision @ self.ways
         both = Factored(plus_diagonal((earlier + later).precision, diagonal))
         known = both.whiten(np.column_stack([across, earlier.shift + later.shift]))

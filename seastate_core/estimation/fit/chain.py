@@ -14,6 +14,7 @@ from seastate_core.estimation.fit.observation import Observation
 from seastate_core.estimation.fit.posterior import Start
 from seastate_core.estimation.fit.quality_flags import is_sound
 from seastate_core.estimation.fit.search import Candidate, Search, Setting, remaining
+from seastate_core.estimation.fit.terms import HEAVE, PITCH
 from seastate_core.estimation.fit.transfer import Transfer, Waters
 from seastate_kernels.jit import Array
 
@@ -41,6 +42,9 @@ class Link(NamedTuple):
         endings = [Ending(fit.transfer.waters, len(fit.grid.headings), fit.end, odds) for fit, odds in candidates]
         if not (candidates and is_sound(best := candidates[0].fit)):
             return cls(observation, endings)
+        if not (best.transfer.follows or best.bands.present[[HEAVE, PITCH]].all()):
+            # Seas from several sides then fit, with different heights. The best one must not pass for the only one.
+            return cls(observation, endings)
         return cls(observation, endings, best.belief().compact(), best.vessel_precision, seen_by(best))
 
 
@@ -49,9 +53,8 @@ def steps_between(changes: Changes, first: Link, second: Link, here: Belief | No
     earlier, later = sorted((first.observation, second.observation), key=lambda each: each.place)
     hours = later.hours - earlier.hours
     precision = first.vessel_precision if second.vessel_precision is None else second.vessel_precision
-    if not (here and there) or precision is None:
-        return changes.usual(hours)
-    return changes.between(here, there, precision, hours)
+    usual = changes.usual(hours, turns_unseen=not (earlier.has_compass and later.has_compass))
+    return changes.between(here, there, precision, usual) if here and there and precision is not None else usual
 
 
 def refitted(setting: Setting, link: Link, others: Belief | None, latest: Start | None = None) -> list[Candidate]:

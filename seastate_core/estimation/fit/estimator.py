@@ -45,8 +45,9 @@ class PhysicsFit:
     def __post_init__(self) -> None:
         if self.depth is not None and not 0.2 <= self.depth <= 12_000:
             raise InputError(f"The depth is {self.depth:g}. Give 0.2 to 12000 m.")
-        response = self._hull.response
-        response.check(speeds=(response.speeds[0],) * 2, depth=self.depth, motions=())
+        hull = self._hull
+        is_carried = hull.takes_any_depth and (self.depth or 0) > hull.response.hull.draught
+        hull.response.check(speeds=(hull.response.speeds[0],) * 2, depth=None if is_carried else self.depth, motions=())
 
     @property
     def _hull(self) -> Hull:

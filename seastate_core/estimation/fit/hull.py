@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seastate_core.errors import InputError
 from seastate_core.estimation.fit.parameters import Group, Layout, cosines
 from seastate_core.estimation.fit.priors import PRIORS, HullPriors
 from seastate_core.estimation.fit.terms import HEAVE, PITCH, ROLL
@@ -104,6 +105,11 @@ class Hull:
     def calibration(self) -> Calibration | None:
         return self.reading.vessel.calibration
 
+    @property
+    def takes_any_depth(self) -> bool:
+        """A calibrated vessel's table is for deep water, and the fit carries it to others as it does for a guess."""
+        return bool(self.calibration and self.response.depth is None)
+
     @cached_property
     def priors(self) -> HullPriors:
         return PRIORS.stand_in if isinstance(self.response, Solved) else PRIORS.table
@@ -165,14 +171,15 @@ class Hull:
 
     @cached_property
     def deviations(self) -> Array:
-        learnt = dict(self.calibration.deviations) if self.calibration else {}
-        blocks = (
-            learnt[name]
-            if name in CALIBRATED and len(learnt.get(name, ())) == size > 0
-            else np.broadcast_to(each, size)
-            for name, (_, each, size) in self._blocks.items()
-        )
-        return np.concatenate(list(blocks), dtype=float)
+        blocks = {name: np.broadcast_to(each, size) for name, (_, each, size) in self._blocks.items()}
+        for name, learnt in self.calibration.deviations if self.calibration else ():
+            if name not in CALIBRATED or (self.reading.size == 1 and len(learnt) != len(blocks[name])):
+                vessel = self.reading.vessel.name
+                raise InputError(
+                    f"{vessel}: calibration.deviations has a wrong {name[:40]}. Delete it, or calibrate again."
+                )
+            blocks[name] = np.array(learnt) if len(learnt) == len(blocks[name]) else blocks[name]
+        return np.concatenate(list(blocks.values()), dtype=float)
 
     @cached_property
     def groups(self) -> dict[str, Group]:
@@ -206,7 +213,9 @@ class Hull:
     def parameter(self, name: str, value: Array | float) -> Array:
         """The inverse of `values`, for one block."""
         block = self.layout[name]
-        return np.asarray((value - self.means[block]) / self.deviations[block])
+        return np.asarray(
+            (value - self.means[block]) / np.where(self.deviations[block], self.deviations[block], np.inf)
+        )
 
     def roll_period(self, values: dict[str, Array]) -> float:
         """The natural one, in seconds."""

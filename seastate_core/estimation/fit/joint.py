@@ -50,8 +50,8 @@ def _first_sweep(setting: Setting, observations: Sequence[Observation], share: S
     # The pilot only shows where to start. Each window's belief is its own, so none counts twice.
     belief = pilot.belief and setting.changes.loosened(pilot.belief)
     guesses = [guess._replace(waters=setting.waters, odds=0.0) for guess in pilot.guesses[:1]]
-    size = -(-count // -(-count // STRETCH))
-    parts = ([each.among(count) for each in observations[first : first + size]] for first in range(0, count, size))
+    seconds, size = sum(each.seconds for each in observations), -(-count // -(-count // STRETCH))
+    parts = ([each.among(seconds) for each in observations[first : first + size]] for first in range(0, count, size))
     return list(share(partial(_found, setting, belief, guesses, part) for part in parts))
 
 

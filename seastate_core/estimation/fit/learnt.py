@@ -13,7 +13,7 @@ from seastate_core.estimation.fit.forces import error_factors, forces_on, headin
 from seastate_core.estimation.fit.hull import Hull
 from seastate_core.estimation.fit.joint import smoothed
 from seastate_core.estimation.fit.observation import Observation
-from seastate_core.estimation.fit.readings import Survey
+from seastate_core.estimation.fit.search import Setting
 from seastate_core.estimation.fit.terms import HEAVE, PITCH, ROLL
 from seastate_core.estimation.fit.threads import one_thread
 from seastate_core.quantities import ALL_MOTIONS, MOTIONS
@@ -38,9 +38,9 @@ class Learnt(NamedTuple):
 
 
 @one_thread
-def learn(survey: Survey, observations: Sequence[Observation], share: Share) -> Learnt | None:
-    """Under the most probable reading. None if no window is sound."""
-    stretches = smoothed(survey.setting(survey.of_log(observations)[0].reading), observations, share)
+def learn(setting: Setting, observations: Sequence[Observation], share: Share) -> Learnt | None:
+    """None if no window is sound."""
+    stretches = smoothed(setting, observations, share)
     sound = [link for stretch in stretches for link in stretch.links if link.own]
     if not (sound and (belief := stretches[-1].leaving())):
         return None
@@ -57,10 +57,10 @@ def learn(survey: Survey, observations: Sequence[Observation], share: Share) -> 
     )  # fmt: skip
 
 
-def _corrected(learnt: Learnt, omega: Array, speed: float, depth: float | None) -> Array:
+def _corrected(learnt: Learnt, omega: Array, speed: float) -> Array:
     """Heave, roll and pitch at the vessel's origin, on (3, frequency, heading)."""
     hull, values = learnt.hull, learnt.values
-    omega_e, forces = forces_on(hull, omega, _HEADINGS, speed=speed, depth=depth)
+    omega_e, forces = forces_on(hull, omega, _HEADINGS, speed=speed, depth=hull.response.depth)
     sigma = np.abs(omega_e)
     factors = hull.gains(values, hull.curves(sigma.ravel(), without=["heave_lead"])).T.reshape(forces.shape)
     factors[ROLL] /= hull.roll_with(values).impedance(sigma)
@@ -75,18 +75,18 @@ def _corrected(learnt: Learnt, omega: Array, speed: float, depth: float | None) 
     return np.asarray(motions)
 
 
-def corrected_table(learnt: Learnt, depth: float | None) -> ResponseTable:
-    """Surge, sway and yaw are as they were, since the fit does not use them."""
+def corrected_table(learnt: Learnt) -> ResponseTable:
+    """At the depth of the stated response. Surge, sway and yaw are as they were, since the fit does not use them."""
     hull, response, vessel = learnt.hull, learnt.hull.response, learnt.hull.reading.vessel
     highest = min(math.sqrt(math.tau * GRAVITY / (_SHORTEST * hull.length)), response.highest)
     omega = np.exp(np.arange(math.log(highest), math.log(_LOWEST), -_FREQUENCY_STEP))[::-1].copy()
     slowest, fastest = response.speeds
     top = slowest if vessel.moored else min(max(hull.usual_speed, learnt.fastest), fastest)
-    speeds, depth, tables = np.unique(np.linspace(slowest, top, _SPEEDS).round(3)), depth or response.depth, []
+    speeds, depth, tables = np.unique(np.linspace(slowest, top, _SPEEDS).round(3)), response.depth, []
     motions = [name for name in ALL_MOTIONS if name in response.motions]
     for speed in speeds.tolist():
         found = response.at(omega=omega[:, None], wave_heading=_HEADINGS, speed=speed, depth=depth)
-        found |= dict(zip(MOTIONS, _corrected(learnt, omega, speed, depth), strict=True))
+        found |= dict(zip(MOTIONS, _corrected(learnt, omega, speed), strict=True))
         tables.append(np.stack([found[name].T for name in motions], axis=-1))
     given = response.table if isinstance(response, Tabulated) else vessel
     return make_table(

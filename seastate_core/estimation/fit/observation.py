@@ -8,6 +8,7 @@ from seastate_core.estimation.fit.bands import DISPLACEMENT, TILT, Bands, measur
 from seastate_core.estimation.fit.legs import Leg, legs_of
 from seastate_core.estimation.fit.priors import PRIORS
 from seastate_core.estimation.fit.terms import HEAVE
+from seastate_core.estimation.results.result import WINDOW
 from seastate_core.estimation.rules import SPEED_MARGIN, steady_course
 from seastate_core.logs.windows.navigation import UNSTEADY
 from seastate_core.logs.windows.window import Window
@@ -31,7 +32,8 @@ _DISTRUSTED = 1.7
 class Observation:
     """The `window` has no series. Motions in `earth` axes are those of a vessel that heads north.
 
-    A speed is `frozen` if the log has one value for it throughout. `place` counts the windows of a chain.
+    A speed is `frozen` if the log has one value for it throughout. It `has_compass` if it has a heading that is not
+    frozen so. `place` counts the windows of a chain.
     """
 
     window: Window
@@ -39,6 +41,7 @@ class Observation:
     legs: tuple[Leg, ...]
     earth: bool = False
     frozen: bool = False
+    has_compass: bool = True
     place: int = 0
 
     @property
@@ -54,9 +57,13 @@ class Observation:
     def speed(self) -> float | None:
         return self.window.speed
 
-    def among(self, count: int) -> "Observation":
-        """With less distrust, as so many windows can show the errors of the response."""
-        return replace(self, bands=replace(self.bands, distrust=self.bands.distrust / count))
+    @property
+    def seconds(self) -> float:
+        return self.window.end - self.window.start
+
+    def among(self, seconds: float) -> "Observation":
+        """With less distrust, as a log of this length can show the errors of the response."""
+        return replace(self, bands=replace(self.bands, distrust=self.bands.distrust / max(seconds / WINDOW, 1)))
 
     @property
     def has_current(self) -> bool:
@@ -99,6 +106,10 @@ def _in_earth_axes(window: Window, vessel: Vessel, response: Response, legs: tup
     return measure(series | {"roll": tilt.real, "pitch": tilt.imag}, TILT, window.rate, window.lowest).without_phases()
 
 
+def _is_frozen(track: Array) -> bool:
+    return bool(np.ptp(track) < 1e-6)
+
+
 def observe(window: Window, vessel: Vessel, response: Response) -> Observation | None:
     """None if the `response` has none of the window's motions."""
     series = {name: window.series[name] for name in TILT if name in window.series and name in response.motions}
@@ -120,4 +131,6 @@ def observe(window: Window, vessel: Vessel, response: Response) -> Observation |
     if vessel.follows_surface and not any(vessel.sensor.offset[:2]):
         bands = bands.without_phases()
     bands = replace(bands, distrust=_distrust(bands, response, window.speed))
-    return Observation(bare, bands, legs, frozen=window.speeds is not None and np.ptp(window.speeds) < 1e-6)
+    frozen = window.speeds is not None and _is_frozen(window.speeds)
+    has_compass = window.yaw is not None and not _is_frozen(window.yaw)
+    return Observation(bare, bands, legs, frozen=frozen, has_compass=has_compass)

@@ -69,8 +69,11 @@ class Posterior:
     @cached_property
     def _own_deviations(self) -> Array:
         """Of this window's sea about the one that it shares. Without all three motions, it shares no directions."""
-        direction = PRIORS.change.own_direction if self.bands.present.all() else FREE
-        return np.repeat([PRIORS.change.own_level, direction, direction], OCTAVES)
+        change, has_all = PRIORS.change, self.bands.present.all()
+        direction = change.own_direction if has_all else FREE
+        is_ambiguous = self.transfer.waters.finds_speed or not has_all
+        factor = change.ambiguous if is_ambiguous else 1
+        return np.repeat([factor * change.own_level, factor * direction, factor * direction], OCTAVES)
 
     @cached_property
     def _curvature(self) -> Factored:

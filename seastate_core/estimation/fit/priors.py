@@ -135,6 +135,8 @@ class ChangePriors:
     # What one window's bands have of their own, through gusts and through the shapes that were fitted.
     own_level: float = 0.12
     own_direction: float = 0.05
+    # The factor on those where the speed or a motion is missing, and other seas may fit as well.
+    ambiguous: float = 4.0
     # What one window alone says of the vessel counts for this share, as its neighbours repeat its errors.
     repeated: float = 0.3
     # A step of more than this many deviations is a front, a new swell or a new loading, and is taken whole.
@@ -148,7 +150,7 @@ class Odds:
     shallow: float = -2.0
     # A speed that never changes, at zero and at any other value, which is more likely to have been typed in.
     speed_stuck_at_zero: float = -2.0
-    speed_stuck: float = -8.0
+    speed_stuck: float = -20.0
     reversed_sign: float = -3.0
     turned_sensor: float = -4.0
     other_size: float = -4.0

@@ -117,7 +117,9 @@ def _water_flags(fit: Posterior) -> list[Flag]:
     speed = max(course.speed for course in fit.state.passage.courses)
     if transfer.waters.finds_depth:
         depth = transfer.depth(fit.state.coupling.values)
-        flags.append(Flag(FlagCode.SHALLOW, f"the waves seem to be in about {depth:.0f} m of water; pass `depth`", ()))
+        is_fixed = transfer.hull.reading.vessel.response.file and not transfer.hull.takes_any_depth
+        mend = "a table for that depth would do better" if is_fixed else "pass `depth`"
+        flags.append(Flag(FlagCode.SHALLOW, f"the waves seem to be in about {depth:.0f} m of water; {mend}", ()))
     if transfer.waters.finds_speed:
         text = f"the logged speed never changes, and the motions show about {speed:.1f} m/s; check it, or pass `speed`"
         return flags + [Flag(FlagCode.SPEED_UNKNOWN, text, ())] * (transfer.observation.speed is not None)

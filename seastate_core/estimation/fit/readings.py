@@ -58,12 +58,17 @@ def _mistakes(best: Posterior) -> dict[Reading, float]:
     return found
 
 
+def _rank(observation: Observation) -> tuple[int, bool]:
+    """A window of a higher rank can show what none of a lower one can."""
+    return int(observation.bands.present.sum()), observation.speed is None or observation.speed > _UNDER_WAY
+
+
 def _telling(observations: Sequence[Observation]) -> list[Observation]:
     """The windows that best tell the readings apart: with all motions, under way, lively, and far apart in the log."""
 
     def worth(each: Observation) -> tuple[int, bool, float]:
         variances = each.bands.widths @ each.bands.terms[:, :3]
-        return int(each.bands.present.sum()), (each.speed or 0) > _UNDER_WAY, float(variances[HEAVE] or variances.sum())
+        return *_rank(each), float(variances[HEAVE] or variances.sum())
 
     size = -(-len(observations) // _MOST_SURVEYED)
     best = (max(observations[first : first + size], key=worth) for first in range(0, len(observations), size))
@@ -76,7 +81,7 @@ class Survey:
     def __init__(self, vessel: Vessel, depth: float | None) -> None:
         self._stated, self._depth = stated_reading(vessel), depth
         self.findings = [Finding(self._stated, 0.0, [])]
-        self._count, self._in_ocean = 0, False
+        self._count, self._rank, self._in_ocean = 0, (0, False), False
 
     def setting(self, reading: Reading) -> Setting:
         return Setting(reading, self._depth, self._in_ocean)
@@ -119,8 +124,8 @@ class Survey:
         likeliest = found[int(scores([each.candidates[0] for each in found]).argmax())]
         least_cost, best = explored[likeliest.reading][0], likeliest.candidates[0].fit
         if observation.bands.has_heave_and_angle and not observation.window.heave_sign_known:
-            flipped = likeliest.reading._replace(signs=_UPSIDE_DOWN)
-            found.append(Finding(flipped, 0.0, self._explored(flipped, observation)[1]))
+            flipped = (reading._replace(signs=_UPSIDE_DOWN) for reading in explored)
+            found += [Finding(reading, 0.0, self._explored(reading, observation)[1]) for reading in flipped]
         for reading, odds in _mistakes(best).items() if is_doubted else ():
             # A mistake may also have been all that spoke for the likeliest hull.
             for each in dict.fromkeys([reading, reading._replace(vessel=self._stated.vessel)]):
@@ -133,7 +138,11 @@ class Survey:
         """The readings that would remain after this window too, with its fits."""
         again = (each._replace(candidates=self._explored(each.reading, observation)[1]) for each in self.findings)
         if not (
-            found := [each for each in (again if self._count else self._first_look(observation)) if each.candidates]
+            found := [
+                each
+                for each in (self._first_look(observation) if _rank(observation) > self._rank else again)
+                if each.candidates
+            ]
         ):
             return [each._replace(candidates=[]) for each in self.findings]
         totals = scores([Candidate(each.candidates[0].fit, each.candidates[0].odds + each.score) for each in found])
@@ -141,27 +150,27 @@ class Survey:
         # A reading that this window all but rules out may yet be saved by the next.
         return sorted((each for each in found if each.score > -2 * DECISIVE), key=lambda each: -each.score)
 
-    def add(self, findings: list[Finding]) -> None:
-        """Keep what `weighed` gave, unless the survey is over. A window without waves shows nothing."""
-        if self.is_settled:
-            return
-        self.findings = findings
-        if findings[0].candidates and has_waves(best := findings[0].candidates[0].fit):
-            self._count += 1
-            self._in_ocean |= best.realism > 0.5
-
-    @property
-    def is_settled(self) -> bool:
-        """A mistake, or a textbook sea, is believed only once several windows show it."""
+    def wants(self, observation: Observation) -> bool:
+        """Whether to weigh this window too. A mistake, or a textbook sea, is believed only once several show it."""
         (reading, *_), *rivals = self.findings
-        return (self._in_ocean and not rivals and reading == Reading(reading.vessel)) or self._count >= _MOST_SURVEYED
+        is_plain = self._in_ocean and not rivals and reading == Reading(reading.vessel)
+        return _rank(observation) > self._rank or not (is_plain or self._count >= _MOST_SURVEYED)
+
+    def add(self, observation: Observation, findings: list[Finding]) -> None:
+        """Keep what `weighed` gave, if it was wanted. A window without waves shows nothing."""
+        candidates = findings[0].candidates
+        if not (self.wants(observation) and candidates and has_waves(candidates[0].fit)):
+            return
+        self._count = 1 if _rank(observation) > self._rank else self._count + 1
+        self.findings, self._rank = findings, max(self._rank, _rank(observation))
+        self._in_ocean |= candidates[0].fit.realism > 0.5
 
     def of_log(self, observations: Sequence[Observation]) -> list[Finding]:
         """The readings that the whole log cannot rule out."""
-        for observation in _telling(observations):
-            if not self.is_settled:
-                self.add(self.weighed(observation))
-        return [each for each in self.findings if each.score > -DECISIVE]
+        findings = self.findings
+        for observation in filter(self.wants, _telling(observations)):
+            self.add(observation, findings := self.weighed(observation))
+        return [each for each in (self.findings if self._count else findings) if each.score > -DECISIVE]
 
     def is_roughly_upright(self, observation: Observation) -> bool:
         """Whether the mixture alone prefers heave as it is logged."""

@@ -22,6 +22,8 @@ from seastate_kernels.systems import HEADING
 
 # No model is exact, so a lead in log-probability counts for less, by this factor times how poorly the leader fits.
 _CAUTION = 2.5
+# Between these scales of a spectrum's departures, the lead depends ever more on where the search happened to end.
+_RAGGED = ((0.5, 0.7), (1, 16))
 # A hypothesis is ruled out when it trails by this much.
 DECISIVE = 2.5
 # The mixture is a rough fit. A rival that trails in it by less than the first is worth a full one. So is a start from
@@ -88,7 +90,8 @@ def scores(candidates: Sequence[Candidate]) -> Array:
     if len(candidates) < 2:
         return np.zeros(len(candidates))
     evidence, odds = np.array([(each.fit.evidence, each.odds) for each in candidates]).T
-    found = evidence / (_CAUTION * candidates[int(evidence.argmax())].fit.poorness) + odds
+    leader = candidates[int(evidence.argmax())].fit
+    found = evidence / (_CAUTION * leader.poorness * np.interp(leader.scales["level"], *_RAGGED)) + odds
     return np.asarray(found - found.max())
 
 

@@ -24,7 +24,9 @@ def sensed_by(summary: Summary) -> Sensed:
     solved = isinstance(transfer.hull.response, Solved) and not transfer.follows
     # A table holds only at its own depth.
     depth = (
-        transfer.waters.depth if transfer.hull.reading.vessel.response.file else transfer.depth(state.coupling.values)
+        transfer.hull.response.depth
+        if transfer.hull.reading.vessel.response.file
+        else transfer.depth(state.coupling.values)
     )
     return Sensed((unfelt / (whole + 1e-30)).astype(np.float32), np.ones(3), solved, depth)
 

@@ -20,8 +20,9 @@ class StreamFit:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._chains: dict[Reading, tuple[Forwards, Handedness]] = {}
-        # How many windows it has learnt from, and the span of the last.
-        self._count, self._learnt = 0, (-np.inf, -np.inf)
+        # How many windows and seconds it has learnt from, and the span of the last.
+        self._count, self._seconds = 0, 0.0
+        self._learnt = (-np.inf, -np.inf)
 
     def _chain(self, reading: Reading) -> tuple[Forwards, Handedness]:
         forwards, handedness = self._chains.get(reading) or (Forwards(self._survey.setting(reading)), Handedness())
@@ -46,10 +47,11 @@ class StreamFit:
         window, survey = observation.window, self._survey
         # After a clock that went back, no window overlaps the last.
         learns = is_whole and not (window.end > self._learnt[0] and window.start < self._learnt[1] - 1)
-        findings = survey.findings if survey.is_settled else survey.weighed(observation)
-        observation = replace(observation.among(self._count + 1), place=self._count)
+        findings = survey.weighed(observation) if survey.wants(observation) else survey.findings
+        observation = replace(observation.among(self._seconds + observation.seconds), place=self._count)
         by_reading = [self._candidates(finding, observation, learns=learns) for finding in findings]
         if learns and any(by_reading):
-            self._count, self._learnt = self._count + 1, (window.start, window.end)
-            survey.add(findings)
+            self._count, self._seconds = self._count + 1, self._seconds + observation.seconds
+            self._learnt = (window.start, window.end)
+            survey.add(observation, findings)
         return weighed([finding.score for finding in findings], by_reading)

@@ -123,7 +123,7 @@ class Transfer:
         grid, bands, (speed, _) = self.grid, self.bands, self.through_water(values, self.observation.legs[index])
         omega_e, forces = forces_on(
             self.hull, grid.omega, self._headings[index], speed=speed, depth=self.depth(values),
-            is_guessed=self.waters.finds_depth,
+            is_guessed=self.waters.finds_depth or self.hull.takes_any_depth,
         )  # fmt: skip
         if bands.names == DISPLACEMENT:
             # The water's orbit is the surface's slope over the deep-water wave number, at any depth.
