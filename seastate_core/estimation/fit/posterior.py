@@ -51,11 +51,10 @@ class Posterior:
         self.bands, self.grid = transfer.bands, transfer.grid
         if others and others.has_sea:
             others = others.after(np.eye(len(others.shift), SEA), self._own_deviations)
-        scale = PRIORS.sea.ocean_scale if in_ocean else PRIORS.sea.shape_scale
         model, saturated = Model(transfer, noise, len(start.systems)), saturation_bound(transfer.grid, start.systems)
         shapes = np.zeros(SHAPES.size) if start.shapes is None else start.shapes
         self._scoring = Scoring(
-            WindowPrior(model, start.systems, start.scales, scale, saturated),
+            WindowPrior(model, start.systems, start.scales, saturated, in_ocean),
             np.concatenate([start.systems.ravel(), shapes, start.noise, start.vessel]), others,
         )  # fmt: skip
         self.go_on(stage)
@@ -132,6 +131,11 @@ class Posterior:
     def is_shared(self) -> bool:
         """Whether other windows had a say."""
         return self._scoring.others is not None
+
+    @property
+    def raggedness(self) -> float:
+        """The scale of the spectrum's departures, if the record decided that and not a whole log."""
+        return 0.0 if self.is_shared else self.scales["level"]
 
     @property
     def irregularity(self) -> float:

@@ -38,7 +38,9 @@ class SeaPriors:
     # Departures from those shapes, in level and in direction. Trials.
     shape_scale: Scale = Scale(usual=0.04, least=0.04, most=0.8, doubt=2.0)
     # The same along a log of irregular seas. They persist, so narrow priors would count the textbook again and again.
-    ocean_scale: Scale = Scale(usual=0.5, least=0.5, most=1.0, doubt=2.0)
+    ocean_scale: Scale = Scale(usual=0.7, least=0.7, most=1.1, doubt=2.0)
+    # Hindcast and measured seas are broader than a system of the textbook.
+    ocean_spreading: float = 7.0
     # The α of the spectrum α g² ω⁻⁵: Phillips's, and about the most that JONSWAP's young seas reach.
     phillips: float = 0.0081
     saturation: float = 0.014
@@ -55,6 +57,8 @@ class UnfeltPriors:
     with_wind: tuple[float, float, float] = (0.004, 0.0081, 0.013)
     # With no wind logged, the likely one lies between the first two of these.
     without_wind: tuple[float, float, float] = (0.004, 0.011, 0.013)
+    # The least is then this share of the likely one.
+    least_share: float = 0.4
     # In metres. A lower sea than this suggests light airs, and so less.
     windy_hs: float = 1.5
     # The sine of the angle by which its direction may differ from that of the fitted waves.
@@ -139,6 +143,8 @@ class ChangePriors:
     ambiguous: float = 4.0
     # What one window alone says of the vessel counts for this share, as its neighbours repeat its errors.
     repeated: float = 0.3
+    # The share of the shared error that is left where windows were fitted together. Trials.
+    shared_error_left: float = 0.5
     # A step of more than this many deviations is a front, a new swell or a new loading, and is taken whole.
     jump: float = 2.5
 
@@ -151,7 +157,7 @@ class Odds:
     # A speed that never changes, at zero and at any other value, which is more likely to have been typed in.
     speed_stuck_at_zero: float = -2.0
     speed_stuck: float = -20.0
-    reversed_sign: float = -3.0
+    reversed_sign: float = -4.5
     turned_sensor: float = -4.0
     other_size: float = -4.0
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from seastate_core.errors import InputError
@@ -145,8 +146,8 @@ class Survey:
             ]
         ):
             return [each._replace(candidates=[]) for each in self.findings]
-        totals = scores([Candidate(each.candidates[0].fit, each.candidates[0].odds + each.score) for each in found])
-        found = [each._replace(score=total) for each, total in zip(found, totals, strict=True)]
+        totals = iter(scores([Candidate(fit, odds + each.score) for each in found for fit, odds in each.candidates]))
+        found = [each._replace(score=max(islice(totals, len(each.candidates)))) for each in found]
         # A reading that this window all but rules out may yet be saved by the next.
         return sorted((each for each in found if each.score > -2 * DECISIVE), key=lambda each: -each.score)
 

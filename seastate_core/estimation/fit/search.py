@@ -91,7 +91,7 @@ def scores(candidates: Sequence[Candidate]) -> Array:
         return np.zeros(len(candidates))
     evidence, odds = np.array([(each.fit.evidence, each.odds) for each in candidates]).T
     leader = candidates[int(evidence.argmax())].fit
-    found = evidence / (_CAUTION * leader.poorness * np.interp(leader.scales["level"], *_RAGGED)) + odds
+    found = evidence / (_CAUTION * leader.poorness * np.interp(leader.raggedness, *_RAGGED)) + odds
     return np.asarray(found - found.max())
 
 

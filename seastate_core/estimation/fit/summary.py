@@ -91,6 +91,7 @@ class Summary:
         is_exact = isinstance(hull.response, ClosedForm) or is_tabulated(hull.response, fit.observation.speed)
         error = hull.priors.shared_error * (fit.realism if is_exact else 1)
         error = max(error, hull.calibration.shared_error if hull.calibration else 0)
+        error *= PRIORS.change.shared_error_left if fit.is_shared else 1
         shared = error * hull.shortness(self._grid.omega) ** 2
         shared = np.hypot(_MOST_SHARED * np.tanh(shared / _MOST_SHARED), _SHARED_COARSENESS * fit.transfer.coarseness)
         return np.array(
@@ -138,7 +139,7 @@ class Summary:
         sure = math.sqrt(max(float(1 - Z**2 * errors["length"] @ errors["length"]), 1e-9))
         unseen = np.arctan(
             PRIORS.unfelt.veering
-            * (self.fit.realism * self.unfelt.sum() / self.cells.sum() + hidden[1, 0])
+            * max(self.fit.realism * self.unfelt.sum() / self.cells.sum(), hidden[1, 0])
             / abs(moment)
         )
         compass = np.degrees(self.fit.state.heading) - labels["wave_heading"] + 180

@@ -32,7 +32,7 @@ def _constants(fit: Posterior, fitted: Array, hidden: Array) -> Array:
     edge, (low, high, most) = np.gradient(hidden).clip(0) + 1e-9, priors.without_wind
     rising = edge @ (fitted / grid.saturated / grid.omega) / edge.sum() * grid.omega
     likely = fit.irregularity * rising.clip(low * min(16 * fitted.sum() / priors.windy_hs**2, 1), high)
-    return np.array(np.broadcast_arrays(0, likely, most))
+    return np.array(np.broadcast_arrays(priors.least_share * likely, likely, most))
 
 
 def unfelt_sea(fit: Posterior, missed: Array) -> Unfelt:

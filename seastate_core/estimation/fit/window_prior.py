@@ -5,7 +5,7 @@ import numpy as np
 from seastate_core.estimation.fit.algebra import column_squares
 from seastate_core.estimation.fit.model import Model, State
 from seastate_core.estimation.fit.parameters import Group
-from seastate_core.estimation.fit.priors import PRIORS, Scale
+from seastate_core.estimation.fit.priors import PRIORS
 from seastate_core.estimation.fit.sea import DEVIATIONS, NARROW, SHAPES, USUAL
 from seastate_kernels.jit import Array
 from seastate_kernels.systems import HEADING, PEAK, SPREADING, TAIL
@@ -22,11 +22,15 @@ class WindowPrior:
     `trust` is how far one step may move each parameter, and `most` is its upper limit.
     """
 
-    def __init__(self, model: Model, systems: Array, scales: dict[str, float], shapes: Scale, saturated: Array) -> None:
-        self.model, self.systems, self.shapes, self.saturated = model, systems, shapes, saturated
+    def __init__(
+        self, model: Model, systems: Array, scales: dict[str, float], saturated: Array, in_ocean: bool
+    ) -> None:
+        self.model, self.systems, self.saturated, self._in_ocean = model, systems, saturated, in_ocean
+        shapes = PRIORS.sea.ocean_scale if in_ocean else PRIORS.sea.shape_scale
         layout, count = model.layout, len(systems)
         own, noise, means = layout["systems"], layout["noise"], np.tile(USUAL, (count, 1))
         means[:, [PEAK, HEADING]] = systems[:, [PEAK, HEADING]]
+        means[:, SPREADING] = np.log(PRIORS.sea.ocean_spreading if in_ocean else PRIORS.sea.spreading)
         # Long crests, as in a basin or in both papers, are a kind of their own and no outliers.
         is_narrow = systems[:, SPREADING] > NARROW
         means[is_narrow, SPREADING] = systems[is_narrow, SPREADING] + 0.5
@@ -59,7 +63,7 @@ class WindowPrior:
 
     def without(self, system: int) -> "WindowPrior":
         model = Model(self.model.transfer, self.model.noise, len(self.systems) - 1)
-        return WindowPrior(model, np.delete(self.systems, system, axis=0), self.scales, self.shapes, self.saturated)
+        return WindowPrior(model, np.delete(self.systems, system, axis=0), self.scales, self.saturated, self._in_ocean)
 
     def excess(self, state: State) -> Array:
         """By how many deviations each broad band is steeper than any sea."""
