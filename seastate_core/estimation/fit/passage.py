@@ -1,5 +1,7 @@
 """From the cells of a sea to the terms of the forces on the hull, band by band, and the derivatives of that."""
 
+from functools import cache
+
 import numpy as np
 
 from seastate_core.estimation.fit.bands import DISPLACEMENT
@@ -20,8 +22,8 @@ _FAINT = 0.2
 class Passage:
     """For some `parameters` of the vessel. `forces` are each leg's, with the response's errors."""
 
-    def __init__(self, transfer: Transfer, parameters: Array) -> None:
-        self.transfer, self.parameters, self.courses = transfer, parameters, transfer.courses(parameters)
+    def __init__(self, transfer: Transfer, parameters: Array, *, faster: float = 0.0) -> None:
+        self.transfer, self.parameters, self.courses = transfer, parameters, transfer.courses(parameters, faster)
         values, shapes = transfer.hull.values(parameters), transfer.heading_shapes if transfer.hull.is_large else []
         self._factors = [error_factors(values["errors"], transfer.bumps, each) for each in shapes]
         self._stretch = float(values["stretch"][0])
@@ -79,10 +81,18 @@ class Passage:
 
     def moving_jacobian(self, cells: Array, terms: Array) -> Array:
         """Of the `terms` that a sea gives (row, 9, parameter), with each of the transfer's `moving` parameters."""
-        jacobian = np.empty((*terms.shape, len(self.transfer.moving)))
-        for column, place in enumerate(self.transfer.moving):
-            stepped = self.parameters + STEP * (np.arange(len(self.parameters)) == place)
-            jacobian[..., column] = (Passage(self.transfer, stepped).terms(cells) - terms) / STEP
+        transfer, parameters = self.transfer, self.parameters
+        # Both parts of a current act through the speed. Stepped apart, rounding would seem to show a cross current.
+        by_speed = cache(lambda: (Passage(transfer, parameters, faster=STEP).terms(cells) - terms) / STEP)
+        jacobian = np.empty((*terms.shape, len(transfer.moving)))
+        for column, place in enumerate(transfer.moving):
+            stepped = parameters + STEP * (np.arange(len(parameters)) == place)
+            if place == transfer.hull.layout["depth"].start:
+                change = Passage(transfer, stepped).terms(cells) - terms
+            else:
+                gained = transfer.speeds(stepped) - transfer.speeds(parameters)
+                change = by_speed() * np.repeat(gained, len(terms) // len(gained))[:, None]
+            jacobian[..., column] = change / STEP
         return jacobian
 
     def _over_cells(self, by_row: Array) -> Array:

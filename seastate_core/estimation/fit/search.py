@@ -91,7 +91,8 @@ def scores(candidates: Sequence[Candidate]) -> Array:
         return np.zeros(len(candidates))
     evidence, odds = np.array([(each.fit.evidence, each.odds) for each in candidates]).T
     leader = candidates[int(evidence.argmax())].fit
-    found = evidence / (_CAUTION * leader.poorness * np.interp(leader.raggedness, *_RAGGED)) + odds
+    ragged = np.interp([min(each.fit.raggedness, leader.raggedness) for each in candidates], *_RAGGED)
+    found = (evidence - evidence.max()) / (_CAUTION * leader.poorness * ragged) + odds
     return np.asarray(found - found.max())
 
 

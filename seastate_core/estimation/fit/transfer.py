@@ -119,8 +119,13 @@ class Transfer:
             return self.waters.depth
         return max(math.exp(values["depth"][0]), LEAST_DEPTH * self.hull.response.hull.draught, 0.5)
 
-    def _course(self, values: dict[str, Array], index: int) -> Course:
-        grid, bands, (speed, _) = self.grid, self.bands, self.through_water(values, self.observation.legs[index])
+    def speeds(self, parameters: Array) -> Array:
+        """Each leg's, through the water."""
+        values = self.hull.values(parameters)
+        return np.array([self.through_water(values, leg)[0] for leg in self.observation.legs])
+
+    def _course(self, values: dict[str, Array], index: int, speed: float) -> Course:
+        grid, bands = self.grid, self.bands
         omega_e, forces = forces_on(
             self.hull, grid.omega, self._headings[index], speed=speed, depth=self.depth(values),
             is_guessed=self.waters.finds_depth or self.hull.takes_any_depth,
@@ -134,10 +139,11 @@ class Transfer:
         reach = binning.share_out(omega_e, grid.edges, bands.edges, bands.resolutions[index], *faint, forces)
         return Course(speed, reach, forces[:3], forces[3:])
 
-    def courses(self, parameters: Array) -> list[Course]:
-        key = parameters[self.moving].tobytes()
+    def courses(self, parameters: Array, faster: float = 0.0) -> list[Course]:
+        """Each leg's, at its own speed or that much `faster`."""
+        key = np.append(parameters[self.moving], faster).tobytes()
         if key not in self._courses:
-            values = self.hull.values(parameters)
-            courses = [self._course(values, index) for index in range(len(self._headings))]
+            values, speeds = self.hull.values(parameters), (self.speeds(parameters) + faster).tolist()
+            courses = [self._course(values, index, speed) for index, speed in enumerate(speeds)]
             self._courses = dict([*self._courses.items(), (key, courses)][-_COURSES_KEPT:])
         return self._courses[key]
