@@ -12,7 +12,7 @@ from seastate_core.vessels.responses.closed_form import ClosedForm
 from seastate_core.vessels.responses.solved import Solved
 from seastate_core.waves.components import Components, shortening
 from seastate_core.waves.systems import Systems
-from seastate_kernels import counter, measured, responses, roll, sensor, spectra, tables, vectors, whittle
+from seastate_kernels import binning, counter, measured, responses, roll, sensor, spectra, tables, vectors, whittle
 from seastate_kernels.spectra import highest
 
 seeded = settings(deadline=None, derandomize=True, database=None, max_examples=30)
@@ -234,24 +234,21 @@ def test_a_table_of_any_size_is_interpolated_as_scipy_does_and_held_beyond_its_e
 
 
 @seeded
-@given(rng=rngs, rows=st.integers(1, 12), headings=st.integers(1, 12), bands=st.integers(1, 20))
+@given(rng=rngs, rows=st.integers(2, 12), headings=st.integers(2, 12), bands=st.integers(1, 20))
 def test_the_bands_of_a_sea_hold_all_of_its_covariance(rng, rows, headings, bands):
-    edges, cells = np.cumsum(rng.uniform(0.1, 1, bands + 1)), rows * headings
-    low, high = np.sort(rng.uniform(edges[0], edges[-1], (2, cells)), axis=0)
-    first = np.searchsorted(edges, low) - 1
-    starts = np.append(0, np.cumsum(np.searchsorted(edges, high) - first))
-    shares, signs = np.empty(starts[-1], np.float32), rng.choice(np.float32([-1, 1]), cells)
-    whittle.fill_shares(low, high, edges, first, starts, shares)
-    motions, sea = complexes(rng, 3, cells), rng.uniform(size=(rows, headings)).astype(np.float32)
-    reach = first, starts, shares, signs, motions, np.zeros((3, rows), np.float32)
-    whole, parts = np.zeros((bands, 9)), np.zeros((1, rows, bands, 9), np.float32)
-    whittle.add_sea(*reach, sea, whole)
-    whittle.add_seas(*reach, sea[None], parts)
-    sensed = np.where(signs < 0, motions.conj(), motions)
+    omega_e = rng.uniform(-3, 3, (rows, headings))
+    # Each cell is spread over less than 7 rad/s to either side, and all of that lies in the bands.
+    edges = np.concatenate([[-10], np.sort(rng.uniform(0, 3, bands - 1)), [10]])
+    motions, sea = complexes(rng, 3, rows, headings), rng.uniform(size=(rows, headings)).astype(np.float32)
+    sensed = np.where(omega_e < 0, motions.conj(), motions).reshape(3, -1)
+    reach = binning.share_out(omega_e, np.arange(rows + 1.0), edges, 0.1, np.zeros((rows, 3)), 0.0, motions)
+    weights = np.ones((rows, 2), np.float32) * np.float32([1, 3])
+    terms = np.zeros((bands, 2, vectors.LANES), np.float32)
+    binning.add_seas(*reach, binning.products(motions, np.zeros(rows)), sea[None], np.zeros(2, int), weights, terms)
     covariance = sensed * sea.ravel() @ sensed.conj().T
     upper = covariance[[0, 0, 1], [1, 2, 2]]
-    close(np.diff(edges) @ whole, [*covariance.diagonal().real, *upper.real, *upper.imag], 1e-5)
-    close(parts[0].sum(axis=0), whole, 1e-5)
+    close(np.diff(edges) @ terms[:, 0, :9], [*covariance.diagonal().real, *upper.real, *upper.imag], 1e-5)
+    close(terms[:, 1], 3 * terms[:, 0], 1e-5)
 
 
 @seeded

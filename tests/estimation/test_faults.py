@@ -93,3 +93,19 @@ def test_a_log_of_angles_alone_with_a_wandering_heel_has_waves():
     assert seastate.estimate(log.assign(roll_deg=log.roll_deg + heel), vessel=faults.BOAT).hs.item() == pytest.approx(
         1, rel=0.3
     )
+
+
+@pytest.mark.parametrize("seed", [0, 4, 5, 6])
+def test_one_heading_shows_nothing_of_a_current_across_it(seed):
+    trial = sea_trials.make("faults", "cross_current", seed)
+    (row,) = sea_trials.run(trial).itertuples()
+    # The prior's 0.85 m/s, at 90%, against the speed over ground.
+    leeway = np.degrees(1.645 * 0.85 / trial.log.sog_mps.mean())
+    assert (row.direction_high - row.direction_low) % 360 / 2 == pytest.approx(leeway, rel=0.1)
+
+
+def test_a_vessel_file_in_feet_gives_no_wrong_height_at_rest():
+    boat = seastate.Vessel(name="boat", length=20, breadth=6, draught=1.8, block_coefficient=0.5, roll_period=6)
+    in_feet = boat.model_copy(update={key: getattr(boat, key) / 0.3048 for key in ("length", "breadth", "draught")})
+    row = fit(voyage(boat, hs=2.3, tp=11, wave_heading=160, speed=0), in_feet)
+    assert "other-vessel" in codes(row) or row["hs_low"] < 2.3 < row["hs_high"]

@@ -146,7 +146,8 @@ class Survey:
             ]
         ):
             return [each._replace(candidates=[]) for each in self.findings]
-        totals = iter(scores([Candidate(fit, odds + each.score) for each in found for fit, odds in each.candidates]))
+        candidates = [Candidate(fit, each.score) for each in found for fit, _ in each.candidates]
+        totals = iter(scores(candidates, [odds for each in found for _, odds in each.candidates]))
         found = [each._replace(score=max(islice(totals, len(each.candidates)))) for each in found]
         # A reading that this window all but rules out may yet be saved by the next.
         return sorted((each for each in found if each.score > -2 * DECISIVE), key=lambda each: -each.score)

@@ -85,14 +85,19 @@ class Candidate(NamedTuple):
     odds: float
 
 
-def scores(candidates: Sequence[Candidate]) -> Array:
-    """The logarithm of each one's probability, less that of the best."""
+def scores(candidates: Sequence[Candidate], overcome: Sequence[float] = (0.0,)) -> Array:
+    """The logarithm of each one's probability, less that of the best.
+
+    `overcome` are further odds that a candidate's evidence has already outweighed, and which are doubted as that is.
+    """
     if len(candidates) < 2:
         return np.zeros(len(candidates))
     evidence, odds = np.array([(each.fit.evidence, each.odds) for each in candidates]).T
     leader = candidates[int(evidence.argmax())].fit
-    ragged = np.interp([min(each.fit.raggedness, leader.raggedness) for each in candidates], *_RAGGED)
-    found = (evidence - evidence.max()) / (_CAUTION * leader.poorness * ragged) + odds
+    # A rival that had to bend the vessel to keep its sea smooth has not just ended elsewhere.
+    is_bent = [each.fit.is_strained and each.fit.raggedness < _RAGGED[0][0] for each in candidates]
+    ragged = np.where(is_bent, 1, np.interp(leader.raggedness, *_RAGGED))
+    found = ((evidence - evidence.max()) / (_CAUTION * leader.poorness) + overcome) / ragged + odds
     return np.asarray(found - found.max())
 
 

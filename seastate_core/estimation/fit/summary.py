@@ -137,11 +137,9 @@ class Summary:
         answer["spread"] = value, low, min(high, math.degrees(math.sqrt(2)))
         # Where the first moment could be zero, as in opposing seas, it could point anywhere.
         sure = math.sqrt(max(float(1 - Z**2 * errors["length"] @ errors["length"]), 1e-9))
-        unseen = np.arctan(
-            PRIORS.unfelt.veering
-            * max(self.fit.realism * self.unfelt.sum() / self.cells.sum(), hidden[1, 0])
-            / abs(moment)
-        )
+        # Only the waves that are felt show a direction, so the others are weighed against those.
+        unfelt = self.unfelt.sum() / max((self.cells - self.unfelt).sum(), 1e-30)
+        unseen = np.arctan(PRIORS.unfelt.veering * max(self.fit.realism * unfelt, hidden[1, 0]) / abs(moment))
         compass = np.degrees(self.fit.state.heading) - labels["wave_heading"] + 180
         for name, value in (("wave_heading", labels["wave_heading"]), ("direction", compass % 360)):
             reach = np.linalg.norm(
