@@ -23,6 +23,8 @@ def tune() -> None:
     gc.set_threshold(200_000)
     # Torch's threads would spin for a millisecond after each operation, and starve a second training.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    # Arrow's own allocator reserves a gigabyte at once. Under a limit on memory, OpenBLAS would wait for ever for room.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     keep_freed_memory(32)
 
 

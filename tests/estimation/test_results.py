@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import resource
 import subprocess
@@ -221,3 +222,13 @@ def test_a_full_disk_is_told_in_a_line_and_keeps_the_old_output(run, tmp_path, o
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (status, errors) == (1, f"Error: {output}: File too large.")
     assert (tmp_path / output).read_bytes() == before
+
+
+def test_the_command_ends_under_a_limit_on_memory(tmp_path):
+    seastate.simulate_log("usv", hs=1, tp=6, duration=3600, rate=4, seed=1, output=tmp_path / "log.csv")
+    done = subprocess.run(
+        [sys.executable, "-m", "seastate_cli", "estimate", tmp_path / "log.csv", "--vessel", "usv", "--json"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (1_400_000_000,) * 2),
+        env=os.environ | {"OMP_NUM_THREADS": "2"}, capture_output=True, timeout=120, check=True,
+    )  # fmt: skip
+    assert b'"hs"' in done.stdout

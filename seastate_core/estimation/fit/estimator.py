@@ -23,7 +23,7 @@ from seastate_core.quantities import ESTIMATES
 from seastate_core.vessels.vessel import Vessel
 
 # So many windows are fitted together: a little over ten days of the usual length.
-_MOST_WINDOWS = 840
+_MOST_WINDOWS = 540
 # A window that turns gives a result for each steady leg, if those hold this share of it.
 _IN_LEGS = 0.7
 # What the fit takes as an unknown need not be assumed.
