@@ -22,7 +22,7 @@ from seastate_core.logs.windows.window import Window
 from seastate_core.quantities import ESTIMATES
 from seastate_core.vessels.vessel import Vessel
 
-# So many windows are fitted together: a little over ten days of the usual length.
+# So many windows are fitted together: a little over a week of the usual length. Memory sets this limit.
 _MOST_WINDOWS = 540
 # A window that turns gives a result for each steady leg, if those hold this share of it.
 _IN_LEGS = 0.7
