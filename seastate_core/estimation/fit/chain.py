@@ -114,7 +114,7 @@ class Stretch(NamedTuple):
             yield last, candidates, steps
 
     def swept_back(self) -> "Stretch":
-        links, _, steps = zip(*((link, None, steps) for link, _, steps in self.reversed().sweep()), strict=True)
+        links, steps = zip(*((link, steps) for link, _, steps in self.reversed().sweep()), strict=True)
         return Stretch(self.setting, list(links[::-1]), list(steps[:0:-1]))
 
 

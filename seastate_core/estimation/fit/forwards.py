@@ -30,9 +30,9 @@ class Forwards:
         """Fit the next window with a sea of its own, so that it cannot inherit a wrong one."""
         search = Search(self.setting, observation, self.belief and self.setting.changes.loosened(self.belief))
         guesses = [each for guess in self.guesses or [search.plain] for each in search.first_guesses(guess)]
-        candidates = search.candidates(guesses, scan=self._is_due(observation))
         if self._is_due(observation):
-            return search.challenged(candidates)
+            return search.challenged(search.candidates(guesses, scan=True))
+        candidates = search.candidates(guesses, scan=False)
         if candidates and candidates[0].fit.poorness < _SURPRISE * self._poorness:
             return candidates
         return search.challenged(remaining(candidates + search.candidates(guesses, scan=True)))

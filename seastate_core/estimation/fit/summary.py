@@ -58,9 +58,9 @@ class Summary:
         self._scale, factors, self._turned = buoy_factors(fit, missed)
         self._fitted = self._sea.cells * self._scale * factors
         self._added = np.outer(self._hidden.likely, self._short_waves_headings(missed))
-        self.cells, self.unfelt = self._fitted + self._added, self._fitted * missed + self._added
-        self.extrapolated = float(1 - np.sqrt(max(1 - self.unfelt.sum() / self.cells.sum(), 0)))
         self._tail = self._fitted * missed
+        self.cells, self.unfelt = self._fitted + self._added, self._tail + self._added
+        self.extrapolated = float(1 - np.sqrt(max(1 - self.unfelt.sum() / self.cells.sum(), 0)))
 
     def _short_waves_headings(self, missed: Array) -> Array:
         """Shares of the headings: about the wind's, or else as those of the steepest waves that are felt."""
